@@ -1,0 +1,16 @@
+"""Benchmark suites and the three applications, registered as any plugin's would be."""
+
+from volery import hookimpl
+
+
+@hookimpl
+def volery_problems() -> dict[str, str]:
+    return {
+        "cec2014": "volery_benchmarks.cec.cec2014:SUITE",
+        "cec2017": "volery_benchmarks.cec.cec2017:SUITE",
+        "cec2019": "volery_benchmarks.cec.cec2019:SUITE",
+        "cec2020": "volery_benchmarks.cec.cec2020:SUITE",
+        "cec2022": "volery_benchmarks.cec.cec2022:SUITE",
+        "classic": "volery_benchmarks.classic:SUITE",
+        "bp": "volery_benchmarks.network_weights:SUITE",
+    }

@@ -1,0 +1,19 @@
+"""Uniform random search: the baseline that every method has to beat."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from volery import Task, parameter
+from volery.parameters import MAX_POPULATION
+
+
+@dataclass(frozen=True, kw_only=True)
+class RandomSearch:
+    """Uniform points over the whole box."""
+
+    population: int = parameter(100, 1, MAX_POPULATION, doc="Points in a batch")
+
+    def search(self, task: Task, rng: np.random.Generator) -> None:
+        while True:
+            task.evaluate(task.sample(rng, self.population))

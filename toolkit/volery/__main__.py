@@ -1,0 +1,3 @@
+from volery.cli import main
+
+main()

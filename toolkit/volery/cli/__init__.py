@@ -1,0 +1,45 @@
+"""The `volery` command. Each command has a file, and imports what is heavy only when it runs."""
+
+import pkgutil
+import sys
+import warnings
+from importlib import import_module
+
+import typer
+
+from volery import plugins
+from volery.errors import InputError, PluginWarning
+
+
+def application() -> typer.Typer:
+    """The core's commands, and those that plugins register."""
+    app = typer.Typer(
+        help="Compare optimizers fairly, and start networks with them.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for found in pkgutil.iter_modules(__path__):
+        command = getattr(import_module(f"{__name__}.{found.name}"), "command", None)
+        if command:
+            app.command(found.name.replace("_", "-"))(command)
+    for name, claims in plugins.loaded().claims("volery_commands").items():
+        try:
+            command = plugins.sole(name, claims)
+        except InputError as error:
+            warnings.warn(str(error), PluginWarning, stacklevel=1)
+            continue
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    try:
+        application()(prog_name="volery")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

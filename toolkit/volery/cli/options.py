@@ -1,0 +1,44 @@
+"""Options that several commands share."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from volery.errors import InputError
+
+PluginFiles = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", help="A Python file that registers optimizers or problems."),
+]
+OptimizerSpecs = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--optimizer",
+        "-o",
+        help="An optimizer, as NAME or NAME:key=value,key=value. Repeat for more.",
+    ),
+]
+
+
+def load_plugin_files(files: list[Path] | None) -> None:
+    from volery.registry import load_plugin
+
+    for file in files or ():
+        load_plugin(file)
+
+
+def parse_optimizer(spec: str) -> tuple[str, dict[str, Any]]:
+    """The name and parameters in "mssa:population=30,levy=false"."""
+    name, _, listed = spec.partition(":")
+    parameters = {}
+    for setting in filter(None, listed.split(",")):
+        key, equals, text = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise InputError(f"In {spec!r}, write each parameter as key=value.")
+        try:
+            parameters[key] = tomllib.loads(f"value = {text.lower()}")["value"]
+        except tomllib.TOMLDecodeError:
+            parameters[key] = text
+    return name.strip(), parameters
