@@ -15,6 +15,10 @@ MAX_DIM = 100_000
 MAX_BOUND = 1e300
 
 
+class UndefinedProblemError(InputError):
+    """A member of a suite does not exist in this dimension, so the suite goes without it."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
     """How a problem is run when a study does not say.

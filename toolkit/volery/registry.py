@@ -4,13 +4,14 @@ import dataclasses
 import os
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from volery import plugins
 from volery.errors import InputError, PluginWarning, nearest, unknown, whole_number
 from volery.parameters import check_parameters, configure, settings
-from volery.problems import MAX_DIM, Problem, Suite
+from volery.problems import MAX_DIM, Problem, Suite, UndefinedProblemError
 
 if TYPE_CHECKING:
     from volery.task import Optimizer
@@ -127,8 +128,12 @@ def suite(name: str, dim: int | None = None) -> list[Problem]:
     found = _registered_problem(name)
     if not isinstance(found, Suite):
         raise unknown("suite", name, suites())
-    members = [member for member in found.members if member not in found.withdrawn]
-    return [sized_problem(f"{name}.{member}", dim) for member in members]
+    problems = []
+    for member in found.members:
+        if member not in found.withdrawn:
+            with suppress(UndefinedProblemError):
+                problems.append(sized_problem(f"{name}.{member}", dim))
+    return problems
 
 
 def problem(name: str, dim: int | None = None) -> Problem:
