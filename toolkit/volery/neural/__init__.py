@@ -1,0 +1,1 @@
+"""Swarm-started networks: the network, its loss over a population, trainers and estimators."""
