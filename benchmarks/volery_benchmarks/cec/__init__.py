@@ -1,0 +1,1 @@
+"""The CEC suites, as the organisers' code computes them."""
