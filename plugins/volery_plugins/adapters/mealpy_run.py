@@ -1,0 +1,134 @@
+"""One `solve` of a mealpy model, with its epochs fitted to the budget."""
+
+import math
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from volery.arrays import Floats
+from volery.task import Stop
+from volery_plugins.adapters.isolation import import_library
+from volery_plugins.adapters.objective import Objective
+
+MAX_EPOCHS = 100_000
+# With one epoch, some schedules divide by zero.
+_MIN_EPOCHS = 2
+_DRY_RUN_SHARE = 0.04
+_IDLE_EPOCHS_BEFORE_RESTART = 100
+# These fill tables with a column an epoch before they start, so their count cannot grow later.
+_TABULATING = ("OriginalEFO", "OriginalSSpiderO")
+_MAX_TABLE = 3_000_000
+
+
+def solve(new_model: Callable[[], Any], objective: Objective, rng: np.random.Generator) -> None:
+    start_cost, epoch_cost = _dry_run(new_model(), objective)
+    model = new_model()
+    model.epoch = max(math.ceil((objective.remaining - start_cost) / epoch_cost), _MIN_EPOCHS)
+    if model.name in _TABULATING:
+        model.epoch = min(model.epoch, MAX_EPOCHS, _MAX_TABLE // objective.dim)
+    else:
+        _keep_epochs_fitted(model, objective)
+    problem = _problem(objective, objective.value)
+    problem.generate_solution = lambda encoded=True: objective.sample(rng, 1)[0]
+    _solve(model, problem, rng)
+
+
+def _dry_run(model: Any, objective: Objective) -> tuple[int, int]:
+    """The evaluations before the first epoch and within it, counted on a cheap stand-in."""
+    allowed = max(4 * model.pop_size, _DRY_RUN_SHARE * objective.remaining)
+    spent, start_cost = 0, None
+    lower, width = objective.lower, objective.width
+
+    def stand_in(point: Floats) -> float:
+        nonlocal spent
+        spent += 1
+        if spent > allowed:
+            raise Stop
+        offset = (point - lower) / width - 0.3
+        return min(objective.dim + 1.0, 1 + float(offset @ offset))
+
+    def note_start(evolve: Callable[[int], None], epoch: int) -> None:
+        nonlocal start_cost
+        start_cost = spent
+        evolve(epoch)
+        raise Stop
+
+    model.epoch = 100
+    _around(model, "evolve", note_start)
+    with suppress(Stop):
+        _solve(model, _problem(objective, stand_in), np.random.default_rng(0))
+    if start_cost is None:
+        return spent, model.pop_size
+    return start_cost, max(spent - start_cost, 1)
+
+
+def _keep_epochs_fitted(model: Any, objective: Objective) -> None:
+    """Correct `model.epoch` before each epoch, so that the last one ends with the budget.
+
+    Where every epoch costs what the dry run's did, the number never changes.
+    """
+    planned, at_start, latest, idle = model.epoch, 0, 0, 0
+
+    def lift_limit(before_main_loop: Callable[[], None]) -> None:
+        before_main_loop()
+        # `solve` reads the length of its loop next, and only once.
+        model.epoch = sys.maxsize
+
+    def refit(evolve: Callable[[int], None], epoch: int) -> None:
+        nonlocal planned, at_start, latest, idle
+        remaining = objective.remaining
+        idle = idle + 1 if remaining == latest else 0
+        latest = remaining
+        if epoch == 1:
+            at_start = remaining
+        elif remaining < at_start:
+            planned = epoch - 1 + math.ceil(remaining * (epoch - 1) / (at_start - remaining))
+        model.epoch = max(planned, epoch)
+        evolve(epoch)
+
+    _around(model, "before_main_loop", lift_limit)
+    _around(model, "evolve", refit)
+    model.check_termination = lambda *_: latest == 0 or idle >= _IDLE_EPOCHS_BEFORE_RESTART
+
+
+def _problem(objective: Objective, function: Callable[[Floats], float]) -> Any:
+    mealpy = import_library("mealpy")
+    lower, upper, dim = objective.lower, objective.upper, objective.dim
+    problem = mealpy.Problem(mealpy.FloatVar(lower, upper), obj_func=function, log_to=None)
+    # The same numbers as mealpy's own, without its detour through a list.
+    problem.correct_solution = lambda point: np.minimum(np.maximum(point[:dim], lower), upper)
+    return problem
+
+
+def _solve(model: Any, problem: Any, rng: np.random.Generator) -> None:
+    def forget_history(after_initialization: Callable[[], None]) -> None:
+        after_initialization()
+        for name, kept in vars(model.history).items():
+            if isinstance(kept, list):
+                setattr(model.history, name, deque(kept, maxlen=1))
+
+    _around(model, "after_initialization", forget_history)
+    model.track_optimize_step = model.track_optimize_process = lambda *_: None
+    if model.name == "OriginalPSS":
+        model.create_population = _seeded_unit_points(model.sampling_method, problem.n_dims, rng)
+    # Given a number, mealpy would draw the first population and the moves from equal streams.
+    model.solve(problem, seed=rng)
+
+
+def _seeded_unit_points(method: str, dim: int, rng: np.random.Generator) -> Callable[[int], Floats]:
+    """In place of PSS's samplers, of which one takes no seed and the other crashes."""
+    from scipy.stats import qmc
+
+    if method == "MC":
+        return lambda count: rng.random((count, dim))
+    return qmc.LatinHypercube(dim, rng=rng).random
+
+
+def _around(model: Any, method: str, wrapper: Callable[..., None]) -> None:
+    """Have `wrapper` called in place of a method, with the method as its first argument."""
+    original = getattr(model, method)
+    setattr(model, method, lambda *arguments: wrapper(original, *arguments))

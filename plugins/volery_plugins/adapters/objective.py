@@ -1,0 +1,70 @@
+"""A task in the form that libraries can take."""
+
+import math
+
+import numpy as np
+
+from volery import Task
+from volery.arrays import Floats
+from volery.compiled import kernel
+from volery_plugins.adapters.isolation import Isolation
+
+HUGE = 1e30
+# More than the logarithm of the largest float over HUGE, so that infinity still ranks last.
+_INFINITE_LOG = 1000.0
+_TINY = 1e-300
+
+
+@kernel()
+def tame(values: Floats) -> None:
+    """Make values safe to square, sum and divide by, in place, keeping their order.
+
+    Sizes above HUGE are compressed by a logarithm, and zero becomes a tiny positive number.
+    """
+    for row in range(len(values)):
+        value = values[row]
+        if abs(value) > HUGE:
+            excess = min(math.log(abs(value) / HUGE), _INFINITE_LOG)
+            value = math.copysign(HUGE * (1 + excess), value)
+        values[row] = value + _TINY
+
+
+class Objective:
+    """The task's free variables and tamed values.
+
+    Variables with equal bounds are hidden. If fewer than `least_dim` remain, spare ones are added,
+    which the problem never sees.
+    """
+
+    def __init__(self, task: Task, isolation: Isolation, least_dim: int) -> None:
+        self._task = task
+        self._outside = isolation.outside
+        self._free = np.flatnonzero(task.width > 0)
+        self.dim = max(len(self._free), least_dim)
+        self._columns = np.resize(self._free, self.dim)
+        self._unchanged = len(self._free) == task.dim == self.dim
+        self.lower: Floats = task.lower[self._columns]
+        self.upper: Floats = task.upper[self._columns]
+        self.width: Floats = task.width[self._columns]
+
+    @property
+    def remaining(self) -> int:
+        """The evaluations left."""
+        return self._task.budget - self._task.evaluations
+
+    def sample(self, rng: np.random.Generator, count: int) -> Floats:
+        """Uniform points, of which the run's first is the user's `x0`, if any."""
+        return self._task.sample(rng, count).take(self._columns, axis=1)
+
+    def values(self, points: Floats) -> Floats:
+        """The values of the rows of an (n, dim) array."""
+        if not self._unchanged:
+            whole = np.tile(self._task.lower, (len(points), 1))
+            whole[:, self._free] = points[:, : len(self._free)]
+            points = whole
+        values: Floats = self._outside(self._task.evaluate, points)
+        tame(values)
+        return values
+
+    def value(self, point: Floats) -> float:
+        return self.values(point[None]).item()
