@@ -12,5 +12,6 @@ def volery_problems() -> dict[str, str]:
         "cec2020": "volery_benchmarks.cec.cec2020:SUITE",
         "cec2022": "volery_benchmarks.cec.cec2022:SUITE",
         "classic": "volery_benchmarks.classic:SUITE",
+        "classic_centred": "volery_benchmarks.classic:CENTRED",
         "bp": "volery_benchmarks.network_weights:SUITE",
     }

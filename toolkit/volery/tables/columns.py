@@ -15,6 +15,7 @@ from volery.tables.table import Hints
 from volery.tables.workbook import cell_text
 
 _CELLS_THAT_SHOW_TYPE = 300
+_CELLS_THAT_SHOW_MARK = 10_000
 _NO_DATA_CODES = (-9999, -99999)
 _LARGEST_EXACT_INTEGER = 2**53
 _SERIAL_NUMBER = re.compile(r"[1-9]\d*[A-Z]")
@@ -26,6 +27,8 @@ def typed(column: pd.Series, cells: Cells, hints: Hints) -> pd.Series:
         return _tidy_numbers(column, hints.missing)
     if column.dtype.kind == "b":
         return column
+    if column.dtype.kind == "M":
+        return column.dt.as_unit("us")
     if hints.missing:
         column = column.mask(as_text(column).isin(hints.missing))
     shown = _shown(column)
@@ -73,9 +76,9 @@ def _to_numbers(column: pd.Series, cells: Cells, hints: Hints) -> pd.Series:
     written = [cell for cell in given if isinstance(cell, str)]
 
     def row_of(cell: str) -> str:
-        return f"row {column.index[np.argmax(codes == given.index(cell))]} has {cell!r}"
+        return f"row {column.index[int(np.argmax(codes == given.index(cell)))]} has {cell!r}"
 
-    mark = hints.decimal or spelling.decimal_mark(written) or cells.decimal
+    mark = hints.decimal or spelling.decimal_mark(written[:_CELLS_THAT_SHOW_MARK]) or cells.decimal
     if mark is None:
         for cell in filter(spelling.reads_two_ways, written):
             if "," in cell or cells.doubt_points:

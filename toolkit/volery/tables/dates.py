@@ -25,7 +25,7 @@ def to_dates(column: pd.Series, day_first: bool | None, elsewhere: bool | None) 
     written = [spelling.plain(str(cell)) for cell in distinct.tolist()]
 
     def row_of(at: int) -> str:
-        return f"row {unread.index[np.argmax(codes == at)]} has {written[at]!r}"
+        return f"row {unread.index[int(np.argmax(codes == at))]} has {written[at]!r}"
 
     orders = (day_first, spelling.day_comes_first(written), elsewhere)
     day_first = next((order for order in orders if order is not None), None)

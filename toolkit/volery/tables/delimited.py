@@ -2,9 +2,11 @@
 
 import csv
 import io
+import math
 import re
 import warnings
 from itertools import islice, zip_longest
+from typing import Any
 
 import charset_normalizer
 import pandas as pd
@@ -20,6 +22,7 @@ from volery.tables.table import Hints, matching
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb2312"]
 SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 2_000_000
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?")
 
 
 def read_delimited(content: bytes, hints: Hints) -> Cells:
@@ -35,19 +38,21 @@ def read_delimited(content: bytes, hints: Hints) -> Cells:
     decimal = hints.decimal or spelling.decimal_mark(cells)
     # Semicolons come from the countries that write a thousand as 1.000.
     doubt_points = decimal is None and separator == ";"
-    as_text = _text_columns(rows, layout, hints, doubt_points)
-    above = sum(map(len, lines[: line_counts[layout.start]]))
-    width = max(map(len, [layout.header, *rows]))
-    body = _parse(text[above:].encode(), separator, decimal, layout, width, as_text)
-    return Cells(layout, body, decimal, spelling.day_comes_first(cells), doubt_points)
+    body = io.BytesIO(text.encode())
+    body.seek(len("".join(lines[: line_counts[layout.start]]).encode()))
+    options = _column_options(rows, layout, hints, doubt_points) | {
+        "sep": r"\s+" if separator == " " else separator,
+        "decimal": decimal if decimal and decimal != separator else ".",
+    }
+    frame = _parse(body, layout.start, options)
+    return Cells(layout, frame, decimal, spelling.day_comes_first(cells), doubt_points)
 
 
 def _decoded(content: bytes, encoding: str | None) -> str:
-    match = charset_normalizer.from_bytes(
-        content,
-        cp_isolation=[encoding] if encoding else ENCODINGS,
-        threshold=9 if encoding else 0.2,
-    ).best()
+    # No threshold: rows of digits and symbols look like a mess to a judge of prose.
+    candidates = [encoding] if encoding else ENCODINGS
+    matches = charset_normalizer.from_bytes(content, cp_isolation=candidates, threshold=math.inf)
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(
             f"this is not text in {encoding or 'a usual encoding'}. Save it as UTF-8, "
@@ -67,13 +72,13 @@ def _split(lines: list[str], separator: str) -> tuple[list[Row], list[int]]:
             rows.append(row)
             line_counts.append(reader.line_num)
     except csv.Error:
-        raise InputError(f"row {len(rows) + 1} opens a quotation mark that never closes.") from None
+        raise _unclosed_quote(len(rows) + 1) from None
     return rows, line_counts
 
 
 def _separator(lines: list[str]) -> str:
     """Of the separators that split most rows, the one that leaves most numbers and dates whole."""
-    merits = {}
+    merits: dict[str, tuple[int, int]] = {}
     for separator in SEPARATORS + " ":
         rows = [row for row in _split(lines, separator)[0] if any(map(str.strip, row))]
         lower = rows[len(rows) // 2 :][-20:]
@@ -88,48 +93,53 @@ def _separator(lines: list[str]) -> str:
     return ";" if lone else best
 
 
-def _text_columns(rows: list[Row], layout: Layout, hints: Hints, doubt_points: bool) -> set[int]:
-    """The columns whose cells the parser must leave as they are written."""
+def _column_options(
+    rows: list[Row], layout: Layout, hints: Hints, doubt_points: bool
+) -> dict[str, Any]:
+    """Which columns the parser may read as numbers or dates, and which it must leave as written."""
     names = [name.strip() for name in layout.header]
-    found = {names.index(name) for wanted in hints.text for name in matching(wanted, names)}
+    as_text = {names.index(name) for wanted in hints.text for name in matching(wanted, names)}
+    dates = set()
     for at, cells in enumerate(zip_longest(*rows, fillvalue="")):
         if is_code(cells) or (doubt_points and any("." in cell for cell in cells)):
-            found.add(at)
-    return found
-
-
-def _parse(
-    body: bytes, separator: str, decimal: str | None, layout: Layout, width: int, as_text: set[int]
-) -> pd.DataFrame:
+            as_text.add(at)
+        elif _ISO_DATE.fullmatch(cells[0]):
+            dates.add(at)
     # The first column keeps its marks, so that a row of "NA" is told from an empty row.
     numeric = layout.value_columns - as_text - {0}
+    positions = range(max(map(len, [layout.header, *rows])))
+    return {
+        "names": positions,
+        "dtype": dict.fromkeys(as_text, str),
+        "parse_dates": sorted(dates - as_text),
+        "na_values": {at: spelling.NO_NUMBER if at in numeric else [""] for at in positions},
+    }
+
+
+def _parse(body: io.BytesIO, start: int, options: dict[str, Any]) -> pd.DataFrame:
     try:
         with warnings.catch_warnings():
             # A column of numbers in some blocks and words in others is sorted out later.
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-            frame = pd.read_csv(
-                io.BytesIO(body),
-                sep=r"\s+" if separator == " " else separator,
-                names=range(width),
+            frame: pd.DataFrame = pd.read_csv(
+                body,
                 index_col=False,
-                decimal=decimal if decimal and decimal != separator else ".",
-                dtype=dict.fromkeys(as_text, str),
-                na_values={
-                    at: spelling.NO_NUMBER if at in numeric else [""] for at in range(width)
-                },
+                date_format="ISO8601",
                 keep_default_na=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
+                **options,
             )
     except pd.errors.ParserError as error:
-        if found := re.search(r"in line (\d+), saw (\d+)", str(error)):
-            row = layout.start + int(found[1])
-            raise InputError(
-                f"row {row} has {found[2]} cells, but the table has {width}."
-            ) from None
+        if found := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
+            row = start + int(found[2])
+            raise InputError(f"row {row} has {found[3]} cells in place of {found[1]}.") from None
         if found := re.search(r"inside string starting at row (\d+)", str(error)):
-            row = layout.start + int(found[1]) + 1
-            raise InputError(f"row {row} opens a quotation mark that never closes.") from None
+            raise _unclosed_quote(start + int(found[1]) + 1) from None
         raise InputError(f"this is not a table: {error}") from None
-    frame.index += layout.start + 1
+    frame.index += start + 1
     return frame
+
+
+def _unclosed_quote(row: int) -> InputError:
+    return InputError(f"row {row} opens a quotation mark that never closes.")

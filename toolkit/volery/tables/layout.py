@@ -46,7 +46,8 @@ def find_layout(written: list[Row], header_row: int | None) -> Layout:
     if not header_row:
         first = next((at for at, row in enumerate(rows) if _is_data(row, columns)), 0)
         return Layout([], [], first, columns)
-    start, units = header_row, []
+    start = header_row
+    units: Row = []
     while start < len(rows) and (not any(rows[start]) or _describes(rows[start], columns)):
         if not units and any(rows[start]) and not all(map(_FIELD_WIDTH.fullmatch, rows[start])):
             units = written[start]
@@ -85,6 +86,10 @@ def _is_units(row: Row) -> bool:
     return 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) >= len(words)
 
 
+def _is_units_of(row: Row, above: Row) -> bool:
+    return _is_units(row) and len(_words(above)) >= len(_words(row))
+
+
 def _describes(row: Row, columns: frozenset[int]) -> bool:
     """Whether a row under the header gives units or the like, and no data."""
     if any(is_value(cell) for cell in row if cell != "1"):
@@ -106,7 +111,7 @@ def _header_row(rows: list[Row], columns: frozenset[int]) -> int:
         for at, row in enumerate(top)
         if not _is_data(row, columns) and 2 * _values_over_words(row, columns)[1] >= len(columns)
     ]
-    named = [at for at in named if at - 1 not in named or not _is_units(rows[at])]
+    named = [at for at in named if at - 1 not in named or not _is_units_of(rows[at], rows[at - 1])]
     named = [at for at in named if not rows[at][0].startswith("# ")] or named
     if not named:
         return _header_of_numbers(rows, columns)

@@ -125,7 +125,7 @@ def _data_rows(cells: Cells) -> tuple[pd.DataFrame, list[str]]:
     sparse = body
     for at in reversed(body.columns[1:]):
         sparse = sparse[sparse[at].isna()]
-    first = sparse[0].fillna("").astype(str).str.strip()
+    first = sparse[0].astype(str).where(sparse[0].notna(), "").str.strip()
     skipped = first.index[(first == "") | first.str.startswith("# ")]
     body = body.drop(skipped) if len(skipped) else body
     notes: list[str] = []

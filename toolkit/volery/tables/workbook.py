@@ -20,7 +20,8 @@ Sheet = list[list[Any]]
 
 def read_workbook(content: bytes, hints: Hints) -> Cells:
     try:
-        sheet = _chosen_sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), hints.sheet)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        sheet = _chosen_sheet(book, hints.sheet)
     except CalamineError as error:
         raise InputError(f"this workbook cannot be opened: {error}") from None
     top = sheet[:SAMPLE_ROWS]

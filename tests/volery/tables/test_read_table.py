@@ -1,0 +1,253 @@
+import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
+
+from volery import InputError, read_table
+
+CLEAN = """date,site,level,flow
+2024-01-31,Weir,1.5,1200.25
+2024-02-01,Bridge,-0.25,980.5
+2024-02-02,Weir,,1010
+2024-02-03,Weir,2,17.125
+"""
+HEADER, BODY = CLEAN.split("\n", 1)
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+EXPECTED = {
+    "date": list(pd.date_range("2024-01-31", periods=4)),
+    "site": ["Weir", "Bridge", "Weir", "Weir"],
+    "level": [1.5, -0.25, None, 2.0],
+    "flow": [1200.25, 980.5, 1010.0, 17.125],
+}
+
+
+def values(frame):
+    return {name: [None if pd.isna(cell) else cell for cell in frame[name]] for name in frame}
+
+
+def dates_as(form):
+    text = CLEAN
+    for day in EXPECTED["date"]:
+        text = text.replace(f"{day:%Y-%m-%d}", day.strftime(form))
+    return text
+
+
+@pytest.fixture
+def read(tmp_path):
+    def call(content, *arguments, **options):
+        file = tmp_path / "table.csv"
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(file, *arguments, **options)
+
+    return call
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def write(**sheets):
+        file = tmp_path / "book.xlsx"
+        with xlsxwriter.Workbook(file, {"default_date_format": "dd/mm/yyyy"}) as book:
+            for name, rows in sheets.items():
+                sheet = book.add_worksheet(name)
+                for at, row in enumerate(rows):
+                    sheet.write_row(at, 0, row)
+        return file
+
+    return write
+
+
+SAME_TABLE = {
+    "clean": CLEAN,
+    "windows": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "pipes": CLEAN.replace(",", "|"),
+    "decimal commas": EUROPEAN,
+    "thousands points": EUROPEAN.replace("1200", "1.200").replace("1010", "1.010"),
+    "thousands spaces": EUROPEAN.replace("1200", "1\xa0200"),
+    "thousands commas": CLEAN.replace("1200.25", '"1,200.25"').replace("1010", '"1,010"'),
+    "quoted decimal commas": '"' + EUROPEAN.replace(";", '","').replace("\n", '"\n"')[:-1],
+    "padding": CLEAN.replace(",", "  , "),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators under the header": f"{HEADER}\n" + BODY.replace("\n", ",\n"),
+    "title": f"Gaugings, Skagit\n\n{CLEAN}",
+    "title of two lines": f'"Gaugings\nin Mário",,,\n,,,\n{CLEAN}',
+    "details": f"Station,12\nLatitude,48.4\nLongitude,-122.3\nRead,2024-03-01\n{CLEAN}",
+    "comments": f"# one, two, three, four, five\n{CLEAN}# the end\n",
+    "commented header": f"# {CLEAN}",
+    "groups above the names": f"Where,,Readings,\n{CLEAN}",
+    "units": f"{HEADER}\n,,m,m³/s\n{BODY}",
+    "units in every cell": f"{HEADER}\nyyyy-mm-dd,[text],m,m3/s\n{BODY}",
+    "field widths": f"{HEADER}\n10d,8s,14n,14n\n{BODY}".replace(",", "\t"),
+    "empty rows": CLEAN.replace("\n2024-02-02", "\n,,,\n \n2024-02-02") + "\n,,,\n",
+    "total": f"{CLEAN}Total,,3.25,3207.875\n",
+    "remark": f"{CLEAN}\nSource: the survey\n",
+    "marks for no value": CLEAN.replace(",,", ",#DIV/0!,"),
+    "code for no value": CLEAN.replace(",,", ",-9999,"),
+    "typographic minus": CLEAN.replace("-0.25", "−0.25"),
+    "brackets": CLEAN.replace("-0.25", "(0.25)"),
+    "day first": dates_as("%d/%m/%Y"),
+    "month first": dates_as("%m/%d/%y %I:%M %p"),
+    "dots": dates_as("%d.%m.%Y"),
+    "month names": dates_as("%d %b %Y"),
+    "chinese dates": dates_as("%Y年%m月%d日"),
+}
+
+
+@pytest.mark.parametrize("form", SAME_TABLE)
+def test_each_form_gives_the_clean_table(read, form):
+    assert values(read(SAME_TABLE[form])) == EXPECTED
+
+
+def test_units_and_rows_left_out_are_reported(read):
+    frame = read(f"{HEADER}\n,,(m),m³/s\n{BODY}Total,,3.25,3207.875\n")
+    assert frame.attrs["units"] == {"level": "m", "flow": "m³/s"}
+    assert frame.attrs["notes"] == ["Row 7 ('Total') stands under the table and is not data."]
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding", "told"),
+    [
+        (["Nível (cm)", "Vazão (m³/s)"], "cp1252", None),
+        (["Temp (°C)", "Flow"], "cp1252", None),
+        (["水位", "流量"], "gbk", None),
+        (["Уровень", "Расход"], "cp1251", "cp1251"),
+    ],
+)
+def test_headers_in_other_languages(read, names, encoding, told):
+    content = (";".join(names) + "\n" + "1,5;2\n" * 50).encode(encoding)
+    assert list(read(content, encoding=told)) == names
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("level\n1,5\n2,25\n", {"level": [1.5, 2.25]}),
+        ("a,b\n1,5\n2,25\n", {"a": [1, 2], "b": [5, 25]}),
+        ("a  b\n 1.5  2\n 3    4\n", {"a": [1.5, 3], "b": [2, 4]}),
+        ("1.5,2\n3,4\n", {"column 1": [1.5, 3], "column 2": [2, 4]}),
+        ("0,1,y\n.5,2,3\n1,2,4\n", {"0": [0.5, 1], "1": [2, 2], "y": [3, 4]}),
+        ("site,2019\nA,1\nB,2\n", {"site": ["A", "B"], "2019": [1, 2]}),
+        ("a,a\n1,2\n", {"a": [1], "a (2)": [2]}),
+        ("a,b\nx,y\nz,w\n", {"a": ["x", "z"], "b": ["y", "w"]}),
+        ("a,b\nNA,NA\n1,2\n", {"a": [None, 1], "b": [None, 2]}),
+        ("id,month\n0110,01\n0120,12\n", {"id": ["0110", "0120"], "month": [1, 12]}),
+        ("leak,x\nNone,1\nweak,2\nNA,3\n", {"leak": ["None", "weak", None], "x": [1, 2, 3]}),
+        ("ok,x\nTRUE,1\nfalse,2\n,3\n", {"ok": [True, False, None], "x": [1, 2, 3]}),
+        ("n,x\n12,1\n13,2\n13A,3\n", {"n": ["12", "13", "13A"], "x": [1, 2, 3]}),
+        ("a,b\n", {"a": [], "b": []}),
+    ],
+)
+def test_small_and_odd_tables(read, content, expected):
+    assert values(read(content)) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "cause", "option", "first"),
+    [
+        ("a;b\n1,234;5\n", "row 2 has '1,234'.*decimal", {"decimal": ","}, 1.234),
+        ("a;b\n1.234;5\n", "row 2 has '1.234'.*decimal", {"decimal": ","}, 1234),
+        ("a,b\n01/02/2024,5\n", "row 2.*day_first", {"day_first": True}, pd.Timestamp(2024, 2, 1)),
+        ("Title\na,b\n7,1\nIce,2\n8,3\n", "'a': row 4 has 'Ice'", {"missing": ["Ice"]}, 7),
+        ("a,b\n7,1\nIce,2\n8,3\n", "row 3 has 'Ice'", {"text": ["A"]}, "7"),
+        ("a,b,c\nLevel,Area,Flow\n1,2,3\n", "row 1 or row 2", {"header": 1}, 1),
+    ],
+)
+def test_an_option_settles_what_is_ambiguous(read, content, cause, option, first):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+    assert read(content, **option)["a"][0] == first
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "empty"),
+        (bytes(range(256)) * 20, "not text"),
+        (b"PK\x03\x04 cut short", "workbook cannot be opened"),
+        ("a,b\n1,2\n3,4,5\n6,7\n", "row 3 has more cells"),
+        ("a,b\n" + "1,2\n" * 2000 + "3,4,5\n", "row 2002 has 3 cells"),
+        ('a,b\n1,2\n3,4\n5,"6\n7,8\n', "row 4 opens a quotation mark"),
+        ("a;b\n1,5;1\n2,5;1\n3.5;1\n", "row 4 has '3.5', but the decimal mark"),
+        ("a,b\n13/01/2024,1\n14/01/2024,1\n01/15/2024,1\n", "row 4 has '01/15/2024'"),
+        ("a,b\n2024-01-01,1\n2024-01-02,1\nsoon,1\n", "row 4 has 'soon'"),
+        ("a,b\n" + "1.5,2\n" * 300_000 + "oops,3\n1,2\n", "row 300002 has 'oops'"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_file_is_refused_with_its_cause(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"Cannot read .*absent\.csv"):
+        read_table(tmp_path / "absent.csv")
+
+
+def test_columns_are_found_by_name_and_others_may_be_faulty(read):
+    content = "Level (m),Flow,Other\n1,2,3\n4,5,oops\n6,7,8\n"
+    assert list(read(content, [" FLOW", "level"])) == ["Flow", "Level (m)"]
+    with pytest.raises(InputError, match="no column 'flwo'. Did you mean 'Flow'"):
+        read(content, ["flwo"])
+
+
+def test_a_workbook_with_notes_a_title_and_numbers_as_text(workbook):
+    rows = [list(row) for row in zip(*EXPECTED.values(), strict=True)]
+    rows[0][0], rows[1][3] = datetime.date(2024, 1, 31), " 980,5"
+    table = [["Gaugings"], [], *([None, *row] for row in [list(EXPECTED), *rows])]
+    assert values(read_table(workbook(Notes=[["Read me"]], Data=table))) == EXPECTED
+
+
+def test_two_sheets_of_data_need_a_choice(workbook):
+    file = workbook(May=[["a", "b"], [1, 2], [3, 4]], June=[["a", "b"], [5, 6], [7, 8]])
+    with pytest.raises(InputError, match="'May', 'June' each hold a table"):
+        read_table(file)
+    assert values(read_table(file, sheet="june")) == {"a": [5, 7], "b": [6, 8]}
+
+
+@given(
+    st.lists(st.tuples(*[st.integers(-(10**8), 10**8)] * 3), min_size=1, max_size=12),
+    st.sampled_from([(",", "."), (";", "."), (";", ","), ("\t", "."), ("\t", ",")]),
+    st.sampled_from(["", "A title\n\n", "# exported today\n"]),
+)
+def test_numbers_survive_any_separator_and_mark(tmp_path_factory, rows, form, title):
+    frame = pd.DataFrame(np.array(rows) / 100, columns=["level", "area", "flow"])
+    file = tmp_path_factory.getbasetemp() / "numbers.csv"
+    text = frame.to_csv(index=False, sep=form[0], decimal=form[1], float_format="%.2f")
+    file.write_text(title + text)
+    np.testing.assert_allclose(read_table(file)[list(frame)], frame, rtol=1e-14)
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "first_row"),
+    [
+        ("leak/hydraulic-pump-leak-features.csv", (2205, 23), {"PS1_mean": 160.6735}),
+        ("messy/ana-37340000-gaugings.csv", (751, 16), {"Data": pd.Timestamp(2020, 2, 5)}),
+        ("messy/ana-56696000-15min.csv", (2969, 5), {"Nível (cm)": 232, "Vazão (m3/s)": 99.35}),
+        ("messy/yellow-river-2024-04-03.xlsx", (15, 6), {"站名": "唐乃亥", "含沙量": None}),
+        ("river/alewife-brook-01103025-15min.rdb", (3000, 10), {"site_no": "01103025"}),
+        ("river/skagit-12200500-gaugings.csv", (562, 35), {"DateTime": pd.Timestamp(1940, 12, 3)}),
+        (
+            "river/thompsons-creek-16396-15min.csv",
+            (2973, 52),
+            {"Sample number": 0, "Flow (ft³/s)": pytest.approx(8.13703)},
+        ),
+        ("sea-level/1.rlrdata", (2586, 4), {"level": 6905, "flag": "010"}),
+        ("sea-level/1264-annual.rlrdata", (51, 4), {"time": 1970, "missing_days": "Y"}),
+    ],
+)
+def test_real_files(shared, name, shape, first_row):
+    frame = read_table(shared / "data" / name)
+    assert frame.shape == shape
+    assert {key: cells[0] for key, cells in values(frame[list(first_row)]).items()} == first_row
+
+
+def test_real_decimal_commas_and_gaps(shared):
+    gaugings = read_table(shared / "data/messy/ana-37340000-gaugings.csv")
+    assert gaugings[["Cota", "Vazao", "VelMedia"]].iloc[-1].tolist() == [187, 1.52, 0.247]
+    assert read_table(shared / "data/sea-level/1264.rlrdata")["level"].isna().sum() == 9
