@@ -26,7 +26,7 @@ class Files:
 
     def order(self, k: int) -> Ints:
         runs = self._lines(f"shuffle_data_{self.number}_D{self.dim}.txt", 0, None)
-        return runs.reshape(-1, self.dim)[k].astype(np.int64) - 1
+        return runs.ravel()[k * self.dim : (k + 1) * self.dim].astype(np.int64) - 1
 
     def _lines(self, name: str, first: int, count: int | None) -> Floats:
         # Importing opfunu takes long and fails without pkg_resources, so it is only located.
