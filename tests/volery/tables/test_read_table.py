@@ -192,7 +192,7 @@ def test_a_missing_file_is_named(tmp_path):
 def test_columns_are_found_by_name_and_others_may_be_faulty(read):
     content = "Level (m),Flow,Other\n1,2,3\n4,5,oops\n6,7,8\n"
     assert list(read(content, [" FLOW", "level"])) == ["Flow", "Level (m)"]
-    with pytest.raises(InputError, match="no column 'flwo'. Did you mean 'Flow'"):
+    with pytest.raises(InputError, match=r"no column 'flwo'. Did you mean 'Flow'"):
         read(content, ["flwo"])
 
 

@@ -28,7 +28,7 @@ def typed(column: pd.Series, cells: Cells, hints: Hints) -> pd.Series:
     if column.dtype.kind == "b":
         return column
     if column.dtype.kind == "M":
-        return column.dt.as_unit("us")
+        return column.astype("datetime64[us]")
     if hints.missing:
         column = column.mask(as_text(column).isin(hints.missing))
     shown = _shown(column)

@@ -20,7 +20,7 @@ Sheet = list[list[Any]]
 
 def read_workbook(content: bytes, hints: Hints) -> Cells:
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheet = _chosen_sheet(book, hints.sheet)
     except CalamineError as error:
         raise InputError(f"this workbook cannot be opened: {error}") from None
@@ -52,7 +52,7 @@ def _chosen_sheet(book: CalamineWorkbook, wanted: str | None) -> Sheet:
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     elif not (names := [name for name in book.sheet_names if folded(name) == folded(wanted)]):
         raise InputError(f"there is no sheet {wanted!r}. {nearest(wanted, book.sheet_names)}")
-    sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+    sheets = {name: _rows(book, name) for name in names}
     filled = [name for name, rows in sheets.items() if rows]
     tables = [name for name in filled if _holds_numbers(sheets[name])] or filled
     if not tables:
@@ -63,6 +63,10 @@ def _chosen_sheet(book: CalamineWorkbook, wanted: str | None) -> Sheet:
             f"Say which, as in sheet={tables[0]!r} (--sheet)."
         )
     return sheets[tables[0]]
+
+
+def _rows(book: CalamineWorkbook, name: str) -> Sheet:
+    return book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
 
 
 def _holds_numbers(sheet: Sheet) -> bool:
