@@ -129,7 +129,7 @@ def cross(
         trials[i, int(draws[i, FORCED] * dim)] = -1.0
         for j in range(dim):
             own = members[i, j]
-            step = pull * (members[elite, j] - own) + members[first, j] - subtracted[j]
+            step = pull * (members[elite, j] - own) + (members[first, j] - subtracted[j])
             mutant = own + scale * step
             lower, upper = box[0, j], box[1, j]
             mutant = (own + lower) / 2 if mutant < lower else mutant

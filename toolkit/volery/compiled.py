@@ -51,7 +51,7 @@ def _reachable(function: Any, seen: set[Any]) -> set[Any]:
     names = function.__code__.co_names
     used = [function.__globals__.get(name) for name in names]
     used += [vars(one).get(name) for one in used if inspect.ismodule(one) for name in names]
-    for callee in (getattr(one, "py_func", None) for one in used):
+    for callee in (getattr(one, "__wrapped__", None) for one in used):
         if inspect.isfunction(callee) and callee not in seen:
             _reachable(callee, seen)
     return seen

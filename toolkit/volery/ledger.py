@@ -7,6 +7,7 @@ import numpy as np
 
 from volery.arrays import Floats, Ints
 from volery.compiled import kernel
+from volery.problems import checkpoint_evaluations
 
 # Places in a run's `counts`.
 SPENT, CLIPPED, INVALID, FINITE, REACHED, MARKS_PASSED = range(6)
@@ -16,12 +17,6 @@ LOWER, UPPER, BEST = range(3)
 # Diversity is measured over this many of the latest points.
 WINDOW = 50
 _MARKS_PER_SCALE = 64
-
-
-def checkpoint_evaluations(budget: int, shares: tuple[float, ...]) -> Ints:
-    """The evaluation counts at these shares of the budget, rounded down."""
-    # The nudge keeps 0.29 * 100 from landing on 28.
-    return np.maximum(np.floor(np.multiply(shares, budget) * (1 + 1e-12)), 1).astype(np.int64)
 
 
 @lru_cache(maxsize=64)

@@ -17,7 +17,6 @@ from volery.registry import as_optimizer
 from volery.task import Optimizer, Task
 
 DEFAULT_OPTIMIZER = "jso"
-MAX_WORKERS = 1024
 
 
 def minimize(
@@ -123,7 +122,7 @@ def _scorer(problem: Problem, workers: int) -> Iterator[Callable[[Floats], Float
     if workers == 1:
         yield problem.score
         return
-    from volery.processes import core_count, shared_scoring
+    from volery.processes import MAX_WORKERS, core_count, shared_scoring
 
     count = core_count() if workers == -1 else whole_number("workers", workers, 1, MAX_WORKERS)
     with shared_scoring(problem, count) as score:

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from volery.arrays import Floats
+from volery.arrays import Floats, Ints
 from volery.errors import InputError, unknown, whole_number
 
 MAX_DIM = 100_000
+MAX_BUDGET = 10**12
 # Beyond this, a difference of two points or a step of a few widths could overflow.
 MAX_BOUND = 1e300
 
@@ -31,6 +32,12 @@ class Protocol:
     budget: int
     tolerance: float | None = None
     checkpoints: tuple[float, ...] = ()
+
+
+def checkpoint_evaluations(budget: int, shares: tuple[float, ...]) -> Ints:
+    """The evaluation counts at these shares of the budget, rounded down."""
+    # The nudge keeps 0.29 * 100 from landing on 28.
+    return np.maximum(np.floor(np.multiply(shares, budget) * (1 + 1e-12)), 1).astype(np.int64)
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)

@@ -11,9 +11,8 @@ from numpy.typing import ArrayLike
 from volery import ledger
 from volery.arrays import Floats
 from volery.errors import InputError, whole_number
-from volery.problems import Problem
+from volery.problems import MAX_BUDGET, Problem
 
-MAX_BUDGET = 10**12
 MAX_SERIES = 32
 # Numbers in one population: 800 MB, of which an optimizer holds several copies.
 MAX_SAMPLE = 10**8

@@ -12,6 +12,9 @@ PluginFiles = Annotated[
     list[Path] | None,
     typer.Option("--plugin", help="A Python file that registers optimizers or problems."),
 ]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", "-j", help="Worker processes. [default: one for each core]")
+]
 OptimizerSpecs = Annotated[
     list[str] | None,
     typer.Option(

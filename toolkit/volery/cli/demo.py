@@ -1,0 +1,36 @@
+"""`volery demo`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from volery.cli.options import Jobs
+from volery.cli.run import run_and_print
+
+OPTIMIZERS = ["mssa", "sspso", "aco", "ssa", "pso", "mealpy.OriginalGWO", "pyswarms.GlobalBestPSO"]
+RUNS = 10
+BUDGET = 5_000
+
+
+def command(
+    out: Annotated[Path, typer.Option(help="The results folder.")] = Path("results/demo"),
+    jobs: Jobs = None,
+) -> None:
+    """Run a small study of seven optimizers, and write its report."""
+    from volery.study.definition import Study
+    from volery.study.planning import plan
+
+    print(
+        f"{len(OPTIMIZERS)} optimizers on CEC2022 (D=10) and on the weights of a network for the "
+        f"diabetes data: {RUNS} runs of {BUDGET:,} evaluations each."
+    )
+    study = Study(
+        optimizers=OPTIMIZERS,
+        suites=[{"name": "cec2022", "dims": [10]}],
+        problems=["bp.diabetes"],
+        runs=RUNS,
+        budget=BUDGET,
+        out=out,
+    )
+    run_and_print(plan(study), jobs)

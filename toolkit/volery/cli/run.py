@@ -1,0 +1,91 @@
+"""`volery run`"""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from volery.cli.options import Jobs, OptimizerSpecs, PluginFiles, parse_optimizer
+from volery.errors import InputError
+
+if TYPE_CHECKING:
+    from volery.study.planning import Plan
+    from volery.study.results import Results
+
+
+def command(
+    file: Annotated[
+        Path | None, typer.Argument(help="A study file. Flags replace its keys.")
+    ] = None,
+    suite: Annotated[list[str] | None, Option(help="A suite. Repeat for more.")] = None,
+    problem: Annotated[list[str] | None, Option(help="One problem. Repeat for more.")] = None,
+    dim: Annotated[list[int] | None, Option(help="A dimension. Repeat for more.")] = None,
+    optimizer: OptimizerSpecs = None,
+    runs: Annotated[int | None, Option(help="Runs a problem. [default: the protocol's]")] = None,
+    budget: Annotated[
+        float | None, Option(metavar="<int>", help="Evaluations a run. [default: the protocol's]")
+    ] = None,
+    seed: Annotated[int | None, Option(help="The study's seed. [default: 0]")] = None,
+    time_limit: Annotated[float | None, Option(help="Seconds after which a run fails.")] = None,
+    plugin: PluginFiles = None,
+    out: Annotated[Path | None, Option(help="The results folder. [default: results/study]")] = None,
+    jobs: Jobs = None,
+    scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only count and time the runs.")] = False,
+) -> None:
+    """Run a study, or the part of it that is still missing."""
+    from volery.study.definition import Study
+    from volery.study.planning import plan
+
+    if file is None and not (optimizer and (suite or problem)):
+        raise InputError("Give a study file, or -o OPTIMIZER with --suite or --problem.")
+    entries = [
+        {"name": name, "parameters": parameters}
+        for name, parameters in map(parse_optimizer, optimizer or ())
+    ]
+    flags: dict[str, Any] = {
+        "optimizers": entries or None, "suites": suite, "problems": problem, "dims": dim,
+        "runs": runs, "budget": budget, "seed": seed, "time_limit": time_limit,
+        "plugins": plugin, "out": out,
+    }  # fmt: skip
+    given = {key: value for key, value in flags.items() if value is not None}
+    planned = plan(Study(**given) if file is None else Study.from_file(file, **given))
+    if dry_run:
+        _print_estimate(planned, jobs)
+    else:
+        run_and_print(planned, jobs, scheduler)
+        print(f"For tables and figures: volery report {planned.study.out}")
+
+
+def run_and_print(planned: "Plan", jobs: int | None, scheduler: str | None = None) -> "Results":
+    """Complete the study and print its ranking. Ends the command if a run failed."""
+    from volery.study.running import complete, describe_failures, results_of
+
+    out = planned.study.out
+    try:
+        made = complete(planned, jobs=jobs, scheduler=scheduler, progress=True)
+    except KeyboardInterrupt:
+        typer.echo(f"Stopped. Finished runs are in {out}; the same command goes on.", err=True)
+        raise typer.Exit(130) from None
+    results = results_of(planned)
+    print(f"{len(results.runs):,} runs in {out}, {made:,} of them new.")
+    if failures := describe_failures(results):
+        typer.echo(failures, err=True)
+        raise typer.Exit(1)
+    return results
+
+
+def _print_estimate(planned: "Plan", jobs: int | None) -> None:
+    from volery.study.estimating import estimate
+    from volery.study.running import job_count
+
+    workers, found = job_count(jobs), estimate(planned)
+    print(f"{found.runs:,} runs, {found.missing:,} still to do.")
+    if found.missing:
+        busy = min(workers, found.missing)
+        time = timedelta(seconds=max(round(found.seconds / busy), 1))
+        print(f"About {time} on {busy} worker{'s' * (busy > 1)}; less if runs reach their target.")
+    for label, reason in found.untimed.items():
+        print(f"That leaves out {label}, whose short trial gave no time: {reason}")

@@ -1,0 +1,1 @@
+"""Studies: definition → plan → runs → store."""
