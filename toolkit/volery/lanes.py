@@ -9,17 +9,17 @@ import math
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, cast
 
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
 WIDTH = 8
-# For annotations: a vector of WIDTH floats, and a pointer to consecutive ones.
+# For annotations: a vector of WIDTH floats, a pointer to consecutive ones, and a float or Lanes.
 Lanes: TypeAlias = Any
 Column: TypeAlias = Any
-Real = TypeVar("Real", bound=Any)
+Real: TypeAlias = Any
 
 _BYTES = 8 * WIDTH
 _FRACTION_BITS, _EXPONENT_BIAS = 52, 1023

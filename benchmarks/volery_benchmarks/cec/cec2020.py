@@ -19,7 +19,7 @@ _FORMS: dict[int, Form] = {
     4: Basic.GRIEWANK_ROSENBROCK,
     5: replace(cec2014.HYBRIDS[17], remainder=0),
     6: replace(cec2017.HYBRIDS[16], remainder=0, exceptions={5: [1, 1, 1, 2]}),
-    7: replace(cec2014.HYBRIDS[21], remainder=0),
+    7: replace(cec2014.HYBRIDS[21], remainder=0, exceptions={5: [1, 1, 1, 1, 1]}),
     8: cec2017.COMPOSITIONS[22],
     9: cec2017.COMPOSITIONS[24],
     10: cec2017.COMPOSITIONS[25],
