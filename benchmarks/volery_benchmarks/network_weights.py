@@ -6,9 +6,15 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from volery import Problem, Protocol, Suite
-from volery.neural.network import Network, Rows
+from volery import InputError, Problem, Protocol, Suite
+from volery.errors import whole_number
+from volery.neural.activations import ACTIVATIONS
+from volery.neural.network import Network
 from volery.neural.population import PopulationLoss
+from volery.neural.recipe import checked_bound, choice, hidden_sizes
+from volery.neural.rows import Reals, Rows, class_targets
+from volery.neural.scaling import Scaling
+from volery.problems import MAX_DIM
 
 PROTOCOL = Protocol(runs=30, budget=20_000)
 
@@ -17,23 +23,35 @@ def network_problem(
     name: str,
     inputs: ArrayLike,
     targets: ArrayLike,
-    hidden_layer_sizes: Sequence[int] = (10,),
+    hidden_layer_sizes: int | Sequence[int] = (10,),
     *,
     classify: bool = False,
     activation: str = "tanh",
     bound: float = 1.0,
 ) -> Problem:
-    """The loss of a network on this data, with each weight and bias within ±`bound`."""
-    x, y = np.asarray(inputs, float), np.asarray(targets)
-    x = (x - x.mean(axis=0)) / np.where(x.std(axis=0) > 0, x.std(axis=0), 1)
+    """The loss of a network on this data, with each weight and bias within ±`bound`.
+
+    Inputs, and regression targets, are standardised. The loss is the mean squared error, or with
+    `classify` the mean cross-entropy.
+    """
+    # Imported late, as listing the suites should not wait for scikit-learn.
+    from sklearn.utils import check_X_y
+
+    table, wanted = check_X_y(inputs, targets, dtype=np.float64, multi_output=not classify)
+    shares = np.full(len(table), 1 / len(table))
     if classify:
-        y = np.unique(y)[:, None] == y
-        y = y[1:] if len(y) == 2 else y
+        classes, numbers = np.unique(wanted, return_inverse=True)
+        if len(classes) < 2:
+            raise InputError(f"{name}: classification needs at least two classes.")
+        outputs: Reals = class_targets(numbers, len(classes))
     else:
-        y = ((y - y.mean(axis=0)) / y.std(axis=0)).reshape(len(y), -1).T
-    rows = Rows(x.T, y.astype(float), np.full(len(x), 1 / len(x)))
-    network = Network((x.shape[1], *hidden_layer_sizes, len(y)), activation, classifies=classify)
-    limit = np.full(network.size, bound)
+        columns = wanted.astype(np.float64).reshape(len(table), -1).T
+        outputs = Scaling.of(columns, shares).apply(columns)
+    rows = Rows(Scaling.of(table.T, shares).apply(table.T), outputs, shares)
+    sizes = table.shape[1], *hidden_sizes(hidden_layer_sizes), len(outputs)
+    network = Network(sizes, choice("activation", activation, ACTIVATIONS), classifies=classify)
+    size = whole_number("The number of weights", network.size, 1, MAX_DIM)
+    limit = np.full(size, checked_bound(bound))
     return Problem(
         name,
         PopulationLoss(network, rows),

@@ -1,47 +1,28 @@
 """A multilayer perceptron as a function of one flat weight vector, and its derivatives.
 
-Data is held with a column for each row of the user's table, so that the long axis is innermost.
 The arithmetic has the precision of the data, float32 or float64.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Reals = NDArray[np.floating[Any]]
-
-
-def _logistic(sums: Reals) -> Reals:
-    return 0.5 + 0.5 * np.tanh(0.5 * sums)
-
-
-ACTIVATIONS: dict[str, Callable[[Reals], Reals]] = {
-    "tanh": np.tanh,
-    "logistic": _logistic,
-    "relu": lambda sums: np.maximum(sums, 0),
-}
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Inputs (features, n), targets (outputs, n), and each row's share of the loss (n,)."""
-
-    inputs: Reals
-    targets: Reals
-    shares: Reals
-
-    def __len__(self) -> int:
-        return len(self.shares)
+from volery.arrays import Floats
+from volery.neural.activations import ACTIVATIONS, chances_from, log_probabilities
+from volery.neural.rows import Reals, Rows, parts
 
 
 @dataclass(frozen=True)
 class Network:
-    """Layer sizes from the inputs to the outputs."""
+    """Layer sizes from the inputs to the outputs; `skip` adds a linear path from one to the other.
+
+    The flat weights are, for each layer, a (fan in, fan out) matrix and then its biases, and last
+    the (inputs, outputs) matrix of the skip path. The loss is the squared error averaged over the
+    outputs, or if the network `classifies`, the cross-entropy.
+    """
 
     sizes: tuple[int, ...]
     activation: str = "tanh"
@@ -49,7 +30,123 @@ class Network:
     classifies: bool = False
 
     @cached_property
+    def _places(self) -> list[tuple[slice, tuple[int, int]]]:
+        shapes = [(fan_in + 1, fan_out) for fan_in, fan_out in pairwise(self.sizes)]
+        shapes.append((self.skip * self.sizes[0], self.sizes[-1]))
+        ends = np.cumsum([0, *(height * width for height, width in shapes)]).tolist()
+        return [(slice(*span), shape) for span, shape in zip(pairwise(ends), shapes, strict=True)]
+
+    @property
     def size(self) -> int:
         """The number of weights and biases."""
-        layers = sum((fan_in + 1) * fan_out for fan_in, fan_out in pairwise(self.sizes))
-        return layers + self.skip * self.sizes[0] * self.sizes[-1]
+        return int(self._places[-1][0].stop)
+
+    def split(self, flat: Reals) -> list[Reals]:
+        """Views of each layer's matrix, whose last row is its biases, then of the skip matrix."""
+        return [flat[span].reshape(shape + flat.shape[1:]) for span, shape in self._places]
+
+    def scores(self, weights: Floats, inputs: Reals) -> Reals:
+        """The outputs, (outputs, n); for classes, their log odds."""
+        matrices = self.split(weights.astype(inputs.dtype))
+        scores = np.empty((self.sizes[-1], inputs.shape[1]), inputs.dtype)
+        for part in parts(inputs.shape[1], sum(self.sizes)):
+            scores[:, part] = self._forward(matrices, inputs[:, part])[0]
+        return scores
+
+    def loss(self, weights: Floats, rows: Rows) -> float:
+        return self._loss(self.scores(weights, rows.inputs), rows)[0]
+
+    def loss_and_gradient(self, weights: Floats, rows: Rows) -> tuple[float, Floats]:
+        """Back-propagation."""
+        matrices = self.split(weights.astype(rows.inputs.dtype))
+        total, gradient = 0.0, np.zeros(self.size)
+        *layers, skip = self.split(gradient)
+        for block in rows.blocks(sum(self.sizes)):
+            scores, units, slopes = self._forward(matrices, block.inputs)
+            loss, error = self._loss(scores, block)
+            total += loss
+            if self.skip:
+                skip += block.inputs @ error.T
+            for layer, delta in _backward(matrices, slopes, error):
+                layers[layer][:-1] += units[layer] @ delta.T
+                layers[layer][-1] += delta.sum(axis=1)
+        return total, gradient
+
+    def curvature(self, weights: Floats, rows: Rows) -> Floats:
+        """The Gauss-Newton stand-in for the Hessian. The Jacobian is built a block at a time."""
+        matrices = self.split(weights.astype(rows.inputs.dtype))
+        total = np.zeros((self.size, self.size))
+        for block in rows.blocks(self.size):
+            scores, units, slopes = self._forward(matrices, block.inputs)
+            jacobian = np.empty((self.size, len(block)), scores.dtype)
+            *layers, skip = self.split(jacobian)
+            for root in self._roots(scores, block.shares):
+                if self.skip:
+                    np.multiply(block.inputs[:, None], root, out=skip)
+                for layer, delta in _backward(matrices, slopes, root):
+                    np.multiply(units[layer][:, None], delta, out=layers[layer][:-1])
+                    layers[layer][-1] = delta
+                total += jacobian @ jacobian.T
+        return total
+
+    def _forward(
+        self, matrices: list[Reals], inputs: Reals
+    ) -> tuple[Reals, list[Reals], list[Callable[[], Reals]]]:
+        *hidden, last, skip = matrices
+        units, slopes = [inputs], []
+        for matrix in hidden:
+            values, slope = ACTIVATIONS[self.activation](_sums(matrix, units[-1]))
+            units.append(values)
+            slopes.append(slope)
+        scores = _sums(last, units[-1])
+        if self.skip:
+            scores += _product(skip.T, inputs)
+        return scores, units, slopes
+
+    def _loss(self, scores: Reals, rows: Rows) -> tuple[float, Reals]:
+        """The loss and its derivative by each score."""
+        if self.classifies:
+            logs = log_probabilities(scores)
+            losses = -(rows.targets * logs[-len(scores) :]).sum(axis=0)
+            if len(scores) == 1:
+                losses -= (1 - rows.targets[0]) * logs[0]
+            error = chances_from(logs[-len(scores) :]) - rows.targets
+            return float(losses @ rows.shares), error * rows.shares
+        error = scores - rows.targets
+        slope = error * (rows.shares * (2 / len(scores)))
+        return float(np.vdot(error, slope)) / 2, slope
+
+    def _roots(self, scores: Reals, shares: Reals) -> Iterator[Reals]:
+        """Vectors, a column for each row, whose outer products add up to ∂²loss/∂scores²."""
+        directions = np.eye(len(scores), dtype=scores.dtype)[:, :, None]
+        if not self.classifies:
+            yield from directions * np.sqrt(shares * (2 / len(scores)))
+            return
+        chances = chances_from(log_probabilities(scores))
+        if len(scores) == 1:
+            yield np.sqrt(chances[:1] * chances[1:] * shares)
+            return
+        for direction, chance in zip(directions, chances, strict=True):
+            yield (direction - chances) * np.sqrt(chance * shares)
+
+
+def _product(matrix: Reals, units: Reals) -> Reals:
+    # NumPy's matmul has no fast path for an inner size of one.
+    return matrix * units if len(units) == 1 else matrix @ units
+
+
+def _sums(matrix: Reals, units: Reals) -> Reals:
+    sums: Reals = _product(matrix[:-1].T, units)
+    sums += matrix[-1][:, None]
+    return sums
+
+
+def _backward(
+    matrices: list[Reals], slopes: list[Callable[[], Reals]], delta: Reals
+) -> Iterator[tuple[int, Reals]]:
+    """From the last layer to the first, its number and the derivative by its units' sums."""
+    for layer in range(len(slopes), 0, -1):
+        yield layer, delta
+        delta = _product(matrices[layer][:-1], delta)
+        delta *= slopes[layer - 1]()
+    yield 0, delta

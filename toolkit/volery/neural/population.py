@@ -5,7 +5,9 @@ from numpy.typing import NDArray
 
 from volery.arrays import Floats, Ints
 from volery.compiled import kernel
-from volery.neural.network import ACTIVATIONS, Network, Rows
+from volery.neural.activations import ACTIVATIONS
+from volery.neural.network import Network
+from volery.neural.rows import Rows
 from volery.neural.vector_maths import exp_of_negative, f32, log1p, tanh
 
 Singles = NDArray[np.float32]
@@ -119,6 +121,10 @@ def _activate(sums: Singles, activation: int) -> None:
     elif activation == _RELU:
         for row in range(len(sums)):
             sums[row] = f32(0) if sums[row] < f32(0) else sums[row]
+    else:  # silu
+        for row in range(len(sums)):
+            half = f32(0.5) * sums[row]
+            sums[row] = half + half * tanh(half)
 
 
 @kernel(reorder=True)

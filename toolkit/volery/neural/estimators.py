@@ -1,0 +1,226 @@
+"""scikit-learn estimators: a swarm chooses a network's start, and back-propagation trains it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from volery.arrays import Floats
+from volery.errors import InputError
+from volery.neural.activations import log_probabilities
+from volery.neural.network import Network
+from volery.neural.recipe import Recipe, is_auto
+from volery.neural.rows import Reals, Rows, class_targets, distinct
+from volery.neural.scaling import Scaling, follows_power_law
+from volery.task import Optimizer
+
+# The network of the three papers. They give no constants, so the figures are ours.
+PAPER_RECIPE: dict[str, Any] = {
+    "hidden_layer_sizes": (10,),
+    "activation": "tanh",
+    "skip": False,
+    "bound": 1.0,
+    "budget": 3000,
+    "trainer": "momentum",
+    "max_iter": 200,
+    "alpha": 0.0,
+    "log_scale": False,
+}
+MAX_CLASSES = 1000
+_NESTED = "optimizer__"
+
+
+class _SwarmMLP(BaseEstimator):  # type: ignore[misc]
+    network_: Network
+    weights_: Floats
+    input_scaling_: Scaling
+
+    def __init__(
+        self,
+        hidden_layer_sizes: int | Sequence[int] | str = "auto",
+        *,
+        activation: str = "silu",
+        skip: bool = True,
+        log_scale: str | bool = "auto",
+        optimizer: str | Optimizer | None = "mssa",
+        optimizer_params: Mapping[str, Any] | None = None,
+        budget: int = 500,
+        bound: float | str = "auto",
+        trainer: str | None = "auto",
+        max_iter: int = 450,
+        tol: float = 1e-4,
+        learning_rate: float = 0.05,
+        momentum: float = 0.9,
+        alpha: float | str = "auto",
+        random_state: int | np.random.RandomState | np.random.Generator | None = None,
+    ) -> None:
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.activation = activation
+        self.skip = skip
+        self.log_scale = log_scale
+        self.optimizer = optimizer
+        self.optimizer_params = optimizer_params
+        self.budget = budget
+        self.bound = bound
+        self.trainer = trainer
+        self.max_iter = max_iter
+        self.tol = tol
+        self.learning_rate = learning_rate
+        self.momentum = momentum
+        self.alpha = alpha
+        self.random_state = random_state
+
+    def set_params(self, **params: Any) -> Self:
+        """As usual; `optimizer__name=value` adds that entry to a copy of `optimizer_params`."""
+        nested = [key for key in params if key.startswith(_NESTED)]
+        entries = {key.removeprefix(_NESTED): params.pop(key) for key in nested}
+        super().set_params(**params)
+        if entries:
+            self.optimizer_params = {**(self.optimizer_params or {}), **entries}
+        return self
+
+    @property
+    def coefs_(self) -> list[Reals]:
+        """Each layer's (fan in, fan out) weights, which act on scaled inputs."""
+        return [layer[:-1] for layer in self.network_.split(self.weights_)[:-1]]
+
+    @property
+    def intercepts_(self) -> list[Reals]:
+        """Each layer's biases."""
+        return [layer[-1] for layer in self.network_.split(self.weights_)[:-1]]
+
+    @property
+    def skip_coef_(self) -> Reals | None:
+        """The (inputs, outputs) weights of the linear path, if there is one."""
+        return self.network_.split(self.weights_)[-1] if self.network_.skip else None
+
+    def _recipe(self) -> Recipe:
+        if not (is_auto(self.log_scale) or self.log_scale is False):
+            raise InputError(f'log_scale must be "auto" or False, not {self.log_scale!r}.')
+        return Recipe.checked(self.get_params(deep=False))
+
+    def _fit(self, recipe: Recipe, rows: Rows, weight: float, logarithms: bool = False) -> None:
+        """Fit to rows whose targets are ready and whose inputs are still to be scaled."""
+        scaling = Scaling.of(rows.inputs, rows.shares, logarithms)
+        scaled = Rows(scaling.apply(rows.inputs), rows.targets, rows.shares)
+        fit = recipe.fit(scaled, weight, isinstance(self, ClassifierMixin), self._generator())
+        self.input_scaling_, self.network_, self.weights_ = scaling, fit.network, fit.weights
+        self.start_ = fit.start.weights
+        self.search_curve_, self.search_series_ = fit.start.curve, fit.start.series
+        self.loss_curve_, self.n_iter_ = fit.losses, len(fit.losses) - 1
+        self.trainer_, self.alpha_ = fit.trainer, fit.alpha
+
+    def _generator(self) -> np.random.Generator:
+        state = self.random_state
+        if isinstance(state, np.random.Generator):
+            return np.random.default_rng(state.integers(2**31, size=4))
+        return np.random.default_rng(check_random_state(state).randint(2**31, size=4))
+
+    def _scores(self, X: ArrayLike) -> Reals:
+        check_is_fitted(self, "weights_")
+        inputs = validate_data(self, X, dtype=np.float64, reset=False)
+        return self.network_.scores(self.weights_, self.input_scaling_.apply(inputs.T))
+
+
+class SwarmMLPRegressor(RegressorMixin, _SwarmMLP):  # type: ignore[misc]
+    """A multilayer perceptron for one or more numbers, started by a swarm.
+
+    Inputs and targets are scaled inside. docs/networks.md describes each parameter.
+
+    Args:
+        hidden_layer_sizes: Units in each hidden layer; "auto" is one layer sized for the data.
+        activation: "silu", "tanh", "logistic" or "relu".
+        skip: Add a linear path from the inputs to the outputs.
+        log_scale: "auto" fits the logarithms of positive columns if they follow a power law.
+        optimizer: A registered name or an object; None starts from a random point.
+        optimizer_params: Values for the optimizer's parameters.
+        budget: Evaluations of the loss in the search.
+        bound: Search each weight within ±bound; "auto" fits the box to each layer.
+        trainer: "lm", "lbfgs", "momentum", "auto" (by size), or None to keep the search's result.
+        max_iter: The most training steps.
+        tol: Stop when a few steps change the penalised loss by less than this share.
+        learning_rate, momentum: For trainer="momentum".
+        alpha: The weight penalty; "auto" chooses it on held-out rows.
+        random_state: A seed, which repeats the fit.
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        recipe = self._recipe()
+        inputs, targets = validate_data(self, X, y, dtype=np.float64, multi_output=True)
+        targets = check_array(targets, dtype=np.float64, ensure_2d=False, input_name="y")
+        inputs, targets, weights = _weighted(inputs, targets, sample_weight)
+        rows = distinct(inputs, targets.reshape(len(targets), -1), weights)
+        logarithms = is_auto(self.log_scale) and follows_power_law(rows)
+        scaling = Scaling.of(rows.targets, rows.shares, logarithms)
+        scaled = Rows(rows.inputs, scaling.apply(rows.targets), rows.shares)
+        self._fit(recipe, scaled, weights.sum(), logarithms)
+        self.target_scaling_ = scaling
+        return self
+
+    def predict(self, X: ArrayLike) -> Reals:
+        """Shape (n,) for one target, as MLPRegressor gives, or (n, targets)."""
+        scores = self._scores(X)
+        values = self.target_scaling_.undo(scores)
+        return values[0] if len(values) == 1 else values.T
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+
+class SwarmMLPClassifier(ClassifierMixin, _SwarmMLP):  # type: ignore[misc]
+    """A multilayer perceptron for two or more classes, started by a swarm.
+
+    The parameters are those of `SwarmMLPRegressor`, of which `log_scale` has no effect here.
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        recipe = self._recipe()
+        inputs, labels = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(labels)
+        inputs, labels, weights = _weighted(inputs, labels, sample_weight)
+        classes, numbers = np.unique(labels, return_inverse=True)
+        if not 2 <= len(classes) <= MAX_CLASSES:
+            found = "1 class" if len(classes) == 1 else f"{len(classes):,} classes"
+            raise InputError(f"y has {found}; a classifier needs from 2 to {MAX_CLASSES:,}.")
+        rows = distinct(inputs, numbers[:, None].astype(np.float64), weights)
+        targets = class_targets(rows.targets[0], len(classes))
+        self._fit(recipe, Rows(rows.inputs, targets, rows.shares), weights.sum())
+        self.classes_ = classes
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        scores = self._scores(X)
+        numbers = scores.argmax(axis=0) if len(scores) > 1 else (scores[0] > 0).astype(int)
+        labels: NDArray[Any] = self.classes_[numbers]
+        return labels
+
+    def predict_log_proba(self, X: ArrayLike) -> Reals:
+        return log_probabilities(self._scores(X)).T
+
+    def predict_proba(self, X: ArrayLike) -> Reals:
+        """A column for each of `classes_`."""
+        return np.exp(self.predict_log_proba(X))
+
+
+def _weighted(
+    inputs: Floats, targets: NDArray[Any], sample_weight: ArrayLike | None
+) -> tuple[Floats, NDArray[Any], Floats]:
+    """The rows that count, and their weights. A row of weight zero is as if it were not there."""
+    if sample_weight is None:
+        return inputs, targets, np.ones(len(inputs))
+    weights = check_array(
+        sample_weight, dtype=np.float64, ensure_2d=False, input_name="sample_weight"
+    )
+    if weights.shape != (len(inputs),):
+        raise InputError(f"sample_weight must have shape ({len(inputs)},), not {weights.shape}.")
+    if weights.min() < 0 or not weights.any():
+        raise InputError("sample_weight must have no negative weight, and not all zero weights.")
+    counts = weights > 0
+    return inputs[counts], targets[counts], weights[counts]

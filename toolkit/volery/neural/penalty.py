@@ -1,0 +1,92 @@
+"""Choosing the weight penalty: train along a path of strengths, and judge each on held-out rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from volery.arrays import Floats
+from volery.neural.network import Network
+from volery.neural.rows import Rows
+from volery.neural.trainers import Trainer
+
+# The path starts weak and then rises: units that a strong penalty has silenced do not recover.
+FIRST_ALPHA = 0.1
+_RISES, _RISE = 5, 3.0
+_FALLS, _FALL = 6, 9.0
+# The first and the last training are each two stages long.
+STAGES = 2 + _RISES + _FALLS + 2
+_HOPELESS, _WORTHWHILE = 1.3, 0.99
+_BIAS_SHARE, _SKIP_SHARE = 0.1, 0.1
+_LEAST_RELEVANCE = 0.1
+SM = 1.0
+
+
+def plain_penalty(network: Network) -> Floats:
+    """One for each weight and zero for each bias."""
+    penalty = np.ones(network.size)
+    for layer in network.split(penalty)[:-1]:
+        layer[-1] = 0
+    return penalty
+
+
+def _shaped_penalty(network: Network, weights: Floats | None) -> Floats:
+    """Light on the skip path, and heavy on the inputs that `weights` make little use of."""
+    penalty = plain_penalty(network)
+    *hidden, _, skip = network.split(penalty)
+    for layer in hidden:
+        layer[-1] = _BIAS_SHARE
+    if not network.classifies:
+        skip *= _SKIP_SHARE
+    if hidden and weights is not None:
+        use = np.linalg.norm(network.split(weights)[0][:-1], axis=1) + 1e-12
+        relevance = use / np.sqrt(np.mean(use**2))
+        hidden[0][:-1] /= (relevance[:, None] + _LEAST_RELEVANCE) ** 2
+    return penalty
+
+
+@dataclass(frozen=True)
+class _Trial:
+    alpha: float
+    weights: Floats
+    held_loss: float
+
+
+def train_with_chosen_penalty(
+    train: Trainer, start: Floats, rows: Rows, split: tuple[Rows, Rows], stage: int
+) -> tuple[Floats, float]:
+    """The weights after a last training on all rows, and the chosen penalty times their number.
+
+    It takes at most `STAGES` × `stage` steps.
+    """
+    network, (fitted, held) = train.network, split
+    if network.classifies:
+        held = _with_doubt(held)
+
+    def attempt(alpha: float, weights: Floats, first: bool = False) -> _Trial:
+        penalty = _shaped_penalty(network, None if first else weights) * alpha / len(fitted)
+        weights = train(weights, fitted, penalty, 2 * stage if first else stage)
+        return _Trial(alpha, weights, network.loss(weights, held))
+
+    best = trial = attempt(FIRST_ALPHA, start, first=True)
+    for _ in range(_RISES):
+        trial = attempt(trial.alpha * _RISE, trial.weights)
+        if trial.held_loss <= best.held_loss:
+            best = trial
+        elif trial.held_loss > _HOPELESS * best.held_loss:
+            break
+    for _ in range(_FALLS if best.alpha == FIRST_ALPHA else 0):
+        trial = attempt(best.alpha / _FALL, best.weights)
+        if not trial.held_loss < _WORTHWHILE * best.held_loss:
+            break
+        best = trial
+    weights = best.weights
+    for _ in range(2):
+        penalty = _shaped_penalty(network, weights) * best.alpha / len(rows)
+        weights = train(weights, rows, penalty, stage)
+    return weights, best.alpha
+
+
+def _with_doubt(held: Rows) -> Rows:
+    """Count about one label as wrong: a few rows without an error do not justify certainty."""
+    doubt, classes = SM / (len(held) + 2), max(len(held.targets), 2)
+    return Rows(held.inputs, held.targets * (1 - doubt) + doubt / classes, held.shares)
