@@ -1,6 +1,7 @@
 """CMA-ES with growing populations (IPOP; Auger and Hansen, 2005), through the cma package."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,4 +68,6 @@ class CMAES(Wrapped):
             # No output, and no options read from a file in the working folder.
             "verbose": -10,
         }
-        return import_library("cma").CMAEvolutionStrategy(start, self.sigma, options)
+        # The constructor installs a warnings filter.
+        with warnings.catch_warnings(action="ignore"):
+            return import_library("cma").CMAEvolutionStrategy(start, self.sigma, options)

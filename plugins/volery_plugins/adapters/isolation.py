@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.random import get_bit_generator, set_bit_generator
+from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
 Result = TypeVar("Result")
 

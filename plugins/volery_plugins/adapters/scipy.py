@@ -1,12 +1,16 @@
 """SciPy's differential evolution and dual annealing, under SciPy's names."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 import numpy as np
 from scipy import optimize
 
 from volery import InputError, parameter
+from volery.arrays import Floats
 from volery.parameters import MAX_POPULATION
 from volery_plugins.adapters.objective import Objective
 from volery_plugins.adapters.wrapped import Wrapped
@@ -17,6 +21,7 @@ _STRATEGIES = tuple(
     for crossover in ("bin", "exp")
 )
 _MEMBERS_PER_VARIABLE = 15
+_GRADIENT_BATCH = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,8 +54,11 @@ class differential_evolution(Wrapped):
 
     def solve(self, objective: Objective, rng: np.random.Generator) -> None:
         batches = self.updating == "deferred"
+        function: Any = (
+            (lambda columns: objective.values(columns.T)) if batches else objective.value
+        )
         optimize.differential_evolution(
-            (lambda columns: objective.values(columns.T)) if batches else objective.value,
+            function,
             optimize.Bounds(objective.lower, objective.upper),
             maxiter=sys.maxsize - 1,
             mutation=(self.mutation, self.mutation + self.dither),
@@ -78,9 +86,18 @@ class dual_annealing(Wrapped):
     no_local_search: bool = parameter(False, doc="Anneal without L-BFGS-B")
 
     def solve(self, objective: Objective, rng: np.random.Generator) -> None:
+        def in_batches(_: object, points: Iterator[Floats]) -> Iterator[float]:
+            while batch := list(islice(points, _GRADIENT_BATCH)):
+                yield from objective.values(np.array(batch)).tolist()
+
+        bounds = optimize.Bounds(objective.lower, objective.upper)
+        # SciPy's own local search, except that a gradient's points are evaluated together.
+        options = {"maxiter": min(max(6 * objective.dim, 100), 1000), "workers": in_batches}
+        local_search: Any = {"method": "L-BFGS-B", "bounds": bounds, "options": options}
         optimize.dual_annealing(
             objective.value,
-            optimize.Bounds(objective.lower, objective.upper),
+            bounds,
+            minimizer_kwargs=local_search,
             maxfun=sys.maxsize,
             x0=objective.sample(rng, 1)[0],
             rng=rng,

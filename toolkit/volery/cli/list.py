@@ -1,0 +1,147 @@
+"""`volery list`."""
+
+import inspect
+import warnings
+from typing import Annotated, Any
+
+import typer
+
+from volery.cli.options import PluginFiles, load_plugin_files
+from volery.errors import InputError, PluginWarning, nearest, unknown
+
+_KINDS = ("optimizers", "problems")
+
+
+def command(
+    kind: Annotated[str, typer.Argument(help="optimizers or problems. Both if left out.")] = "",
+    word: Annotated[
+        str, typer.Argument(help="Show what has this in its name or description.")
+    ] = "",
+    plugin: PluginFiles = None,
+) -> None:
+    """Show the registered optimizers or problems; for a whole name, its parameters or members."""
+    from volery import registry
+
+    if kind not in _KINDS:
+        if word:
+            raise unknown("list", kind, _KINDS)
+        kind, word = "", kind
+    load_plugin_files(plugin)
+    shown = kind != "problems" and _show_optimizers(word.casefold())
+    if kind != "optimizers":
+        shown |= _show_problems(word.casefold())
+    if not shown:
+        names = registry.optimizers() if kind != "problems" else []
+        names += registry.registered_problems() if kind != "optimizers" else []
+        raise InputError(f"Nothing matches {word!r}. {nearest(word, names)}")
+
+
+def _show_optimizers(word: str) -> bool:
+    from volery import registry
+    from volery.parameters import defaults
+
+    found = {}
+    for name in registry.optimizers():
+        try:
+            factory = registry.optimizer_factory(name)
+        except InputError as error:
+            warnings.warn(str(error), PluginWarning, stacklevel=1)
+            continue
+        if word in f"{name} {_summary(factory)}".casefold():
+            found[name] = factory
+    header, rows = ["optimizer", "description"], [[n, _summary(f)] for n, f in found.items()]
+    if word:
+        header.append("parameters")
+        for row, factory in zip(rows, found.values(), strict=True):
+            row.append(", ".join(f"{k}={_shown(v)}" for k, v in defaults(factory).items()))
+    _print(header, rows)
+    for name, factory in found.items():
+        if name.casefold() == word or len(found) == 1:
+            _print([f"parameter of {name}", "default", "values", "meaning"], _parameters(factory))
+    missing = [message for family, message in _missing_extras() if word in family or family in word]
+    for message in missing:
+        typer.echo(message)
+    return bool(found or missing)
+
+
+def _summary(thing: Any) -> str:
+    described = getattr(thing, "func", thing)
+    first_line = (described.__doc__ or "").strip().partition("\n")[0]
+    # A dataclass with no docstring is given its signature for one.
+    return "" if first_line.startswith(f"{getattr(described, '__name__', '')}(") else first_line
+
+
+def _shown(default: object) -> str:
+    return "required" if default is inspect.Parameter.empty else str(default)
+
+
+def _parameters(factory: Any) -> list[list[str]]:
+    from volery.parameters import defaults
+
+    fields = getattr(getattr(factory, "func", factory), "__dataclass_fields__", {})
+    rows = []
+    for name, default in defaults(factory).items():
+        about = fields[name].metadata if name in fields else {}
+        rows.append([name, _shown(default), _values(about), about.get("doc", "")])
+    return rows
+
+
+def _values(about: Any) -> str:
+    limits = [
+        f"{word} {about[end]:,g}"
+        for word, end in (("from", "low"), ("to", "high"))
+        if end in about and abs(about[end]) < float("inf")
+    ]
+    return str(about.get("valid") or ", ".join(about.get("choices", ())) or " ".join(limits))
+
+
+def _missing_extras() -> list[tuple[str, str]]:
+    from volery import plugins, registry
+
+    missing = []
+    for name in plugins.loaded().claims("volery_optimizers"):
+        try:
+            if name.endswith(".*"):
+                registry.optimizer_factory(name)
+        except registry.MissingExtraError as error:
+            missing.append((name.removesuffix(".*"), str(error)))
+        except InputError:
+            continue
+    return missing
+
+
+def _show_problems(word: str) -> bool:
+    from volery import registry
+    from volery.problems import Problem, Suite
+
+    suites, problems = [], []
+    for name, found in registry.registered_problems().items():
+        if isinstance(found, Suite):
+            dims = ", ".join(map(str, found.dims))
+            if word in f"{name} {found.description}".casefold():
+                size = len(found.members) - len(found.withdrawn)
+                suites.append([name, str(size), dims, found.description])
+            problems += [
+                [f"{name}.{member}", dims, "not in the suite" if member in found.withdrawn else ""]
+                for member in found.members
+                if word and word in f"{name}.{member}".casefold()
+            ]
+        else:
+            row = (
+                [str(found.dim), found.family]
+                if isinstance(found, Problem)
+                else ["", _summary(found)]
+            )
+            if word in f"{name} {row[1]}".casefold():
+                problems.append([name, *row])
+    _print(["suite", "problems", "dimensions", "description"], suites)
+    _print(["problem", "dimensions", ""], problems)
+    return bool(suites or problems)
+
+
+def _print(header: list[str], rows: list[list[str]]) -> None:
+    from volery.cli.terminal import print_table
+
+    if rows:
+        print_table(header, rows, text_columns=len(header))
+        typer.echo()

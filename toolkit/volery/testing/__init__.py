@@ -1,0 +1,13 @@
+"""Checks for optimizers, for a plugin's own tests and for `volery check`."""
+
+from volery.testing.bias import BiasAudit, audit_origin_bias
+from volery.testing.checks import CheckError, Finding, check_optimizer, run_checks
+
+__all__ = [
+    "BiasAudit",
+    "CheckError",
+    "Finding",
+    "audit_origin_bias",
+    "check_optimizer",
+    "run_checks",
+]

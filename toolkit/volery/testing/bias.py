@@ -1,0 +1,112 @@
+"""The audit of origin bias: does an optimizer do well only when the optimum is at the origin?"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import geometric_mean, median
+
+import numpy as np
+
+from volery.arrays import Floats
+from volery.errors import whole_number
+from volery.problems import Problem
+from volery.registry import as_optimizer
+from volery.task import Optimizer
+from volery.testing.checks import CheckError
+from volery.testing.subject import Subject
+from volery.testing.trial import PATIENCE
+
+DIM = 10
+BUDGET = 3000
+SEEDS = 5
+# Smaller errors count as this one: near the origin, floats alone allow far smaller ones.
+FLOOR = 1e-8
+METHOD = f"median error of {SEEDS} runs, {DIM} variables, {BUDGET:,} evaluations"
+_SOME, _STRONG = 10, 1000
+_SHIFT = 0.8
+_MAX_SEEDS = 1000
+
+
+def _sphere(x: Floats) -> Floats:
+    return np.asarray((x**2).sum(axis=1))
+
+
+def _rastrigin(x: Floats) -> Floats:
+    return _sphere(x) + 20 * _sphere(np.sin(np.pi * x))
+
+
+def _ackley(x: Floats) -> Floats:
+    funnel = 20 - 20 * np.exp(-0.2 * np.sqrt(_sphere(x) / DIM))
+    return np.asarray(funnel + np.e - np.exp(np.cos(2 * np.pi * x).mean(axis=1)))
+
+
+# Each is 0 at the origin, and comes with the half-width of its usual box.
+_FUNCTIONS: dict[str, tuple[Callable[[Floats], Floats], float]] = {
+    "sphere": (_sphere, 100),
+    "schwefel 1.2": (lambda x: _sphere(x.cumsum(axis=1)), 100),
+    "rastrigin": (_rastrigin, 5.12),
+    "ackley": (_ackley, 32),
+}
+
+
+@dataclass(frozen=True)
+class BiasAudit:
+    """Each function's median error, with the optimum at the origin and moved away from it."""
+
+    centred: dict[str, float]
+    shifted: dict[str, float]
+
+    @property
+    def ratios(self) -> dict[str, float]:
+        return {name: self.shifted[name] / error for name, error in self.centred.items()}
+
+    @property
+    def ratio(self) -> float:
+        """How many times greater the error is once shifted: the geometric mean of `ratios`."""
+        return geometric_mean(self.ratios.values())
+
+    @property
+    def biased(self) -> bool:
+        return self.ratio >= _SOME
+
+    @property
+    def verdict(self) -> str:
+        times = f"{self.ratio:.2g}" if self.ratio < _SOME else f"{float(f'{self.ratio:.2g}'):,.0f}"
+        fact = f"errors are {times} times as large once the optimum is moved"
+        if not self.biased:
+            return f"No origin bias found: {fact}."
+        return (
+            f"{'Strong' if self.ratio >= _STRONG else 'Some'} origin bias: {fact}. "
+            "Results on functions with the optimum at the origin or the centre flatter it."
+        )
+
+
+def audit_origin_bias(
+    optimizer: str | Optimizer,
+    *,
+    seeds: int = SEEDS,
+    budget: int = BUDGET,
+    patience: float = PATIENCE,
+) -> BiasAudit:
+    """Run four functions centred and shifted, with the same seeds and a new shift for each."""
+    subject = Subject(as_optimizer(optimizer), patience)
+    count = whole_number("seeds", seeds, 1, _MAX_SEEDS)
+    # Not a run's seed, or its first random point would lie on the way to the optimum.
+    shifts = np.random.default_rng(_MAX_SEEDS).uniform(-_SHIFT, _SHIFT, (count, DIM))
+
+    def error(name: str, shift: Floats, seed: int) -> float:
+        function, half = _FUNCTIONS[name]
+        box = np.full(DIM, half)
+        problem = Problem(name, lambda x: function(x - shift * half), -box, box, vectorized=True)
+        trial = subject.run(problem, budget, seed)
+        if trial.crash or not trial.saw_finite:
+            fault = f"raised {trial.crash}" if trial.crash else "evaluated nothing"
+            raise CheckError(f"On {name} in {DIM} variables, search {fault}.")
+        return max(trial.best_f, FLOOR)
+
+    def errors(optima: Floats) -> dict[str, float]:
+        return {
+            name: median(error(name, shift, seed) for seed, shift in enumerate(optima))
+            for name in _FUNCTIONS
+        }
+
+    return BiasAudit(errors(0 * shifts), errors(shifts))
