@@ -15,3 +15,8 @@ def volery_problems() -> dict[str, str]:
         "classic_centred": "volery_benchmarks.classic:CENTRED",
         "bp": "volery_benchmarks.network_weights:SUITE",
     }
+
+
+@hookimpl
+def volery_commands() -> dict[str, str]:
+    return {"case": "volery_benchmarks.cases.commands:app"}

@@ -84,6 +84,11 @@ class Table:
             raise InputError(f"In {self.name}, {name!r} can mean {' or '.join(map(repr, found))}.")
         return found[0]
 
+    def find_all(self, lists: Iterable[str]) -> list[str]:
+        """The columns in lists such as "a,b,c". A name with a comma of its own stands alone."""
+        parts = ([text] if matching(text, self.names) else text.split(",") for text in lists)
+        return list(dict.fromkeys(self.find(name) for names in parts for name in names if name))
+
     def column(self, name: str) -> pd.Series:
         name = self.find(name)
         if name in self.faults:

@@ -1,0 +1,1 @@
+"""The three papers' applications: river discharge, sea level and pipeline leaks."""

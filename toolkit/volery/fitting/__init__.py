@@ -1,0 +1,1 @@
+"""Fitting networks to a file: choosing rows and columns, comparing methods, and saved models."""

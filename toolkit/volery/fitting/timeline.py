@@ -1,0 +1,102 @@
+"""When each row of a table was measured."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from volery.arrays import Floats, Ints
+from volery.tables import Table
+from volery.tables.spelling import DATE, TIME_OF_DAY
+from volery.tables.table import folded, without_unit
+
+# Numbers under these names are times: spreadsheet serials, Unix seconds or decimal years.
+_STAMP_NAME = re.compile(r"date|date[ _]?time|time[ _]?stamp|datum|fecha|日期")
+# These may also name a duration or an age, so they count only if the file is sorted by them.
+_CLOCK_NAME = re.compile(r"time(?:[ _](?:s|ms|min|h))?|t|seconds|year|day|data|时间")
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Dates or numbers, one a row. Without `columns`, they are the rows' places in the file."""
+
+    columns: tuple[str, ...]
+    stamps: NDArray[Any]
+
+    @property
+    def name(self) -> str:
+        return " and ".join(self.columns)
+
+    def in_order(self, positions: Ints) -> Ints:
+        return positions[np.argsort(self.stamps[positions], kind="stable")]
+
+    def seconds(self) -> Floats:
+        """Numbers are taken to be seconds already."""
+        if self.stamps.dtype.kind != "M":
+            return self.stamps.astype(np.float64)
+        return np.asarray((self.stamps - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
+
+
+def find_timeline(
+    table: Table, wanted: str | None, taken: Collection[str], *, strict: bool = True
+) -> Timeline:
+    """The column named, or else the fullest one of dates. Columns in `taken` have other uses.
+
+    Unless `strict`, a faulty column is named but not read.
+    """
+    free = [name for name in table.names if name not in taken]
+    name = table.find(wanted) if wanted else _time_column(table, free)
+    if name is None or (name in table.faults and not strict):
+        return Timeline((name,) if name else (), np.arange(len(table.frame), dtype=np.float64))
+    column = table.column(name)
+    if _is_clock(column):
+        return Timeline((name,), _since_midnight(column).dt.total_seconds().to_numpy())
+    if column.dtype.kind != "M":
+        return Timeline((name,), table.numbers(name))
+    clock = next((other for other in free if _is_clock(table.frame[other])), None)
+    if clock and column.equals(column.dt.normalize()):
+        hours = _since_midnight(table.frame[clock]).fillna(pd.Timedelta(0))
+        return Timeline((name, clock), column.to_numpy() + hours.to_numpy())
+    return Timeline((name,), column.to_numpy())
+
+
+def _time_column(table: Table, names: list[str]) -> str | None:
+    days = {
+        name: (table.frame[name].count(), table.frame[name].dt.normalize().nunique())
+        for name in names
+        if table.frame[name].dtype.kind == "M"
+    }
+    if days:
+        # Times of day are often saved on one dummy date, and so lose to the real dates.
+        return max(days, key=lambda name: (days[name][1] > 1, days[name][0]))
+    for name in names:
+        column, short = table.frame[name], without_unit(folded(name))
+        # A faulty column of dates is chosen, so that its fault is told and not passed over.
+        if name in table.faults and column.dropna().head(20).map(DATE.fullmatch).any():
+            return name
+        if column.dtype.kind in "iuf" and column.nunique() > 1:
+            known = column.dropna()
+            is_sorted = known.is_monotonic_increasing or known.is_monotonic_decreasing
+            if _STAMP_NAME.fullmatch(short) or (_CLOCK_NAME.fullmatch(short) and is_sorted):
+                return name
+    return None
+
+
+def _is_clock(column: pd.Series) -> bool:
+    cells = column.dropna().head(20).tolist()
+    return bool(cells) and all(TIME_OF_DAY.fullmatch(str(cell)) for cell in cells)
+
+
+def _since_midnight(clock: pd.Series) -> pd.Series:
+    times = pd.to_datetime("2000-01-01 " + clock, format="mixed", errors="coerce")
+    return times - pd.Timestamp(2000, 1, 1)
+
+
+def stamp_text(stamp: Any) -> str:
+    if isinstance(stamp, np.datetime64):
+        return f"{pd.Timestamp(stamp):%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+    return f"{stamp:.10g}"

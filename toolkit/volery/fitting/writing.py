@@ -1,0 +1,76 @@
+"""Writing results: whole or not at all, never over an input, and with text kept as text."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from volery.errors import InputError
+
+_FORMULA = re.compile(r"^(?=[=+\-@\t\r])(?![-+]?[\d.]*$)")
+
+
+def csv_text(frame: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    safe = frame.copy(deep=False)
+    for name in frame:
+        if frame[name].dtype.kind == "O":
+            cells = frame[name].dropna().unique()
+            risky = {cell: f"'{cell}" for cell in cells if _FORMULA.match(str(cell))}
+            safe[name] = frame[name].replace(risky) if risky else frame[name]
+    header = [_FORMULA.sub("'", str(name)) for name in frame]
+    return safe.to_csv(index=False, header=header, lineterminator="\n")
+
+
+def check_target(path: Path, inputs: Iterable[Path | None]) -> None:
+    """Make the folder for `path`, and refuse a path that cannot or must not be written."""
+    for given in filter(None, inputs):
+        if path.exists() and given.exists() and path.samefile(given):
+            raise InputError(f"Writing {path} would overwrite the input. Choose another place.")
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {path.parent}: {error.strerror}.") from None
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write in the folder {path.parent}.")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    unfinished = path.with_name(f".volery-{os.getpid()}.part")
+    try:
+        unfinished.write_bytes(content)
+        unfinished.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def csv_bytes(frame: pd.DataFrame) -> bytes:
+    """Excel takes UTF-8 for the local encoding unless it begins with a byte-order mark."""
+    text = csv_text(frame)
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+class Folder:
+    """Where a comparison's tables and figures go."""
+
+    def __init__(self, path: Path, source: Path | None) -> None:
+        self._path, self._source = path, source
+        self._written: list[str] = []
+        for name in ("scores.csv", "predictions.csv"):
+            check_target(path / name, [source])
+
+    def write(self, name: str, content: bytes | pd.DataFrame) -> None:
+        check_target(self._path / name, [self._source])
+        write_whole(
+            self._path / name, content if isinstance(content, bytes) else csv_bytes(content)
+        )
+        self._written.append(name)
+
+    def account(self) -> str:
+        return f"Wrote {', '.join(self._written)} in {self._path}"
