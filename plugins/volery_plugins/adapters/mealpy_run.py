@@ -115,8 +115,17 @@ def _solve(model: Any, problem: Any, rng: np.random.Generator) -> None:
     model.track_optimize_step = model.track_optimize_process = lambda *_: None
     if model.name == "OriginalPSS":
         model.create_population = _seeded_unit_points(model.sampling_method, problem.n_dims, rng)
+    if problem.ub.min() < 0:
+        rng = _AnyScaleGenerator(rng.bit_generator)
     # Given a number, mealpy would draw the first population and the moves from equal streams.
     model.solve(problem, seed=rng)
+
+
+class _AnyScaleGenerator(np.random.Generator):
+    """Some classes use the upper bounds as standard deviations, which NumPy refuses if negative."""
+
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        return super().normal(loc, np.abs(scale), size)
 
 
 def _seeded_unit_points(method: str, dim: int, rng: np.random.Generator) -> Callable[[int], Floats]:
