@@ -43,7 +43,9 @@ ACTIVATIONS = {"tanh": _tanh, "logistic": _logistic, "relu": _relu, "silu": _sil
 def log_probabilities(scores: Reals) -> Reals:
     """(classes, n) from the scores, of which a single one is the log odds of the second class."""
     if len(scores) == 1:
-        scores = np.concatenate([np.zeros_like(scores), scores])
+        against = np.concatenate([scores, -scores])
+        logs: Reals = -np.log1p(chances_from(-np.abs(scores))) - np.maximum(against, 0)
+        return logs
     behind: Reals = scores - scores.max(axis=0)
     behind -= np.log(chances_from(behind).sum(axis=0))
     return behind

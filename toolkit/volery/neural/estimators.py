@@ -16,7 +16,7 @@ from volery.neural.activations import log_probabilities
 from volery.neural.network import Network
 from volery.neural.recipe import Recipe, is_auto
 from volery.neural.rows import Reals, Rows, class_targets, distinct
-from volery.neural.scaling import Scaling, follows_power_law
+from volery.neural.scaling import Scaling, wants_logarithms
 from volery.task import Optimizer
 
 # The network of the three papers. They give no constants, so the figures are ours.
@@ -28,6 +28,7 @@ PAPER_RECIPE: dict[str, Any] = {
     "budget": 3000,
     "trainer": "momentum",
     "max_iter": 200,
+    "tol": 1e-4,
     "alpha": 0.0,
     "log_scale": False,
 }
@@ -52,8 +53,8 @@ class _SwarmMLP(BaseEstimator):  # type: ignore[misc]
         budget: int = 500,
         bound: float | str = "auto",
         trainer: str | None = "auto",
-        max_iter: int = 450,
-        tol: float = 1e-4,
+        max_iter: int | str = "auto",
+        tol: float = 1e-3,
         learning_rate: float = 0.05,
         momentum: float = 0.9,
         alpha: float | str = "auto",
@@ -136,13 +137,13 @@ class SwarmMLPRegressor(RegressorMixin, _SwarmMLP):  # type: ignore[misc]
         hidden_layer_sizes: Units in each hidden layer; "auto" is one layer sized for the data.
         activation: "silu", "tanh", "logistic" or "relu".
         skip: Add a linear path from the inputs to the outputs.
-        log_scale: "auto" fits the logarithms of positive columns if they follow a power law.
+        log_scale: "auto" fits the logarithms of positive columns where they are clearly better.
         optimizer: A registered name or an object; None starts from a random point.
         optimizer_params: Values for the optimizer's parameters.
         budget: Evaluations of the loss in the search.
         bound: Search each weight within ±bound; "auto" fits the box to each layer.
         trainer: "lm", "lbfgs", "momentum", "auto" (by size), or None to keep the search's result.
-        max_iter: The most training steps.
+        max_iter: The most training steps; "auto" is 300 to 1,500, by the number of rows.
         tol: Stop when a few steps change the penalised loss by less than this share.
         learning_rate, momentum: For trainer="momentum".
         alpha: The weight penalty; "auto" chooses it on held-out rows.
@@ -155,10 +156,10 @@ class SwarmMLPRegressor(RegressorMixin, _SwarmMLP):  # type: ignore[misc]
         targets = check_array(targets, dtype=np.float64, ensure_2d=False, input_name="y")
         inputs, targets, weights = _weighted(inputs, targets, sample_weight)
         rows = distinct(inputs, targets.reshape(len(targets), -1), weights)
-        logarithms = is_auto(self.log_scale) and follows_power_law(rows)
-        scaling = Scaling.of(rows.targets, rows.shares, logarithms)
+        log_inputs, log_targets = wants_logarithms(rows) if self.log_scale else (False, False)
+        scaling = Scaling.of(rows.targets, rows.shares, log_targets)
         scaled = Rows(rows.inputs, scaling.apply(rows.targets), rows.shares)
-        self._fit(recipe, scaled, weights.sum(), logarithms)
+        self._fit(recipe, scaled, weights.sum(), log_inputs)
         self.target_scaling_ = scaling
         return self
 

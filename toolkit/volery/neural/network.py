@@ -14,6 +14,9 @@ from volery.arrays import Floats
 from volery.neural.activations import ACTIVATIONS, chances_from, log_probabilities
 from volery.neural.rows import Reals, Rows, parts
 
+# The Jacobian takes this many blocks of work space: its product pays off over more rows.
+_JACOBIAN_BLOCKS = 16
+
 
 @dataclass(frozen=True)
 class Network:
@@ -76,7 +79,7 @@ class Network:
         """The Gauss-Newton stand-in for the Hessian. The Jacobian is built a block at a time."""
         matrices = self.split(weights.astype(rows.inputs.dtype))
         total = np.zeros((self.size, self.size))
-        for block in rows.blocks(self.size):
+        for block in rows.blocks(self.size // _JACOBIAN_BLOCKS + 1):
             scores, units, slopes = self._forward(matrices, block.inputs)
             jacobian = np.empty((self.size, len(block)), scores.dtype)
             *layers, skip = self.split(jacobian)
@@ -107,11 +110,12 @@ class Network:
         """The loss and its derivative by each score."""
         if self.classifies:
             logs = log_probabilities(scores)
-            losses = -(rows.targets * logs[-len(scores) :]).sum(axis=0)
+            slope = (chances_from(logs[-len(scores) :]) - rows.targets) * rows.shares
             if len(scores) == 1:
-                losses -= (1 - rows.targets[0]) * logs[0]
-            error = chances_from(logs[-len(scores) :]) - rows.targets
-            return float(losses @ rows.shares), error * rows.shares
+                losses = logs[0] + rows.targets[0] * scores[0]
+            else:
+                losses = (rows.targets * logs).sum(axis=0)
+            return -float(losses @ rows.shares), slope
         error = scores - rows.targets
         slope = error * (rows.shares * (2 / len(scores)))
         return float(np.vdot(error, slope)) / 2, slope

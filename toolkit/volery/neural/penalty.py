@@ -10,15 +10,15 @@ from volery.neural.rows import Rows
 from volery.neural.trainers import Trainer
 
 # The path starts weak and then rises: units that a strong penalty has silenced do not recover.
-FIRST_ALPHA = 0.1
+FIRST_ALPHA = 0.15
 _RISES, _RISE = 5, 3.0
 _FALLS, _FALL = 6, 9.0
 # The first and the last training are each two stages long.
 STAGES = 2 + _RISES + _FALLS + 2
 _HOPELESS, _WORTHWHILE = 1.3, 0.99
-_BIAS_SHARE, _SKIP_SHARE = 0.1, 0.1
+_BIAS_SHARE, _SKIP_SHARE = 0.3, 0.1
 _LEAST_RELEVANCE = 0.1
-SM = 1.0
+_SILENT = 0.03
 
 
 def plain_penalty(network: Network) -> Floats:
@@ -74,7 +74,11 @@ def train_with_chosen_penalty(
             best = trial
         elif trial.held_loss > _HOPELESS * best.held_loss:
             break
-    for _ in range(_FALLS if best.alpha == FIRST_ALPHA else 0):
+        if _is_linear(network, trial.weights):
+            break
+    # On ample data a stronger penalty may have won only because it was trained for longer.
+    ample = len(fitted) > network.size and not _is_linear(network, best.weights)
+    for _ in range(_FALLS if ample or best.alpha == FIRST_ALPHA else 0):
         trial = attempt(best.alpha / _FALL, best.weights)
         if not trial.held_loss < _WORTHWHILE * best.held_loss:
             break
@@ -86,7 +90,12 @@ def train_with_chosen_penalty(
     return weights, best.alpha
 
 
+def _is_linear(network: Network, weights: Floats) -> bool:
+    """Whether the penalty has silenced the hidden units and left only the skip path."""
+    return network.skip and bool(np.abs(network.split(weights)[-2][:-1]).max() < _SILENT)
+
+
 def _with_doubt(held: Rows) -> Rows:
     """Count about one label as wrong: a few rows without an error do not justify certainty."""
-    doubt, classes = SM / (len(held) + 2), max(len(held.targets), 2)
+    doubt, classes = 1 / (len(held) + 2), max(len(held.targets), 2)
     return Rows(held.inputs, held.targets * (1 - doubt) + doubt / classes, held.shares)

@@ -65,14 +65,14 @@ def _add_losses(
 ) -> None:
     """`units` has a row for each input, hidden unit and output, then two spare rows."""
     inputs, outputs = sizes[0], sizes[-1]
-    first_input, last_layer = np.int64(0), len(sizes) - 2
+    last_layer = len(sizes) - 2
     for block in blocks:
         for column in range(inputs):
             for row in range(units.shape[1]):
                 units[column, row] = block[column, row]
         for member in range(len(population)):
             weights = population[member]
-            at, source = first_input, first_input
+            at, source = 0, 0
             for layer in range(last_layer + 1):
                 fan_in, fan_out = sizes[layer], sizes[layer + 1]
                 for unit in range(fan_out):
@@ -85,7 +85,7 @@ def _add_losses(
                         _activate(sums, activation)
                     elif skip:
                         after = at + (fan_in + 1) * fan_out + unit
-                        _add_weighted(sums, units, first_input, inputs, weights, after, fan_out)
+                        _add_weighted(sums, units, 0, inputs, weights, after, fan_out)
                 at, source = at + (fan_in + 1) * fan_out, source + fan_in
             scores, targets, shares = units[source:], block[inputs:], block[inputs + outputs]
             if classifies:

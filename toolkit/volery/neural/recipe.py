@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from volery.arrays import Floats
 from volery.errors import InputError, unknown, whole_number
-from volery.neural import penalty
+from volery.neural import penalty, sizing
 from volery.neural.activations import ACTIVATIONS
 from volery.neural.network import Network
 from volery.neural.rows import Rows
@@ -20,15 +20,14 @@ from volery.neural.start import Start, search
 from volery.neural.trainers import TRAINERS, Trainer
 from volery.neural.validation import hold_out
 from volery.parameters import configure
-from volery.problems import MAX_DIM
+from volery.problems import MAX_BUDGET, MAX_DIM
 from volery.registry import as_optimizer, optimizer, variants_of
-from volery.task import MAX_BUDGET, Optimizer
+from volery.task import Optimizer
 
 MAX_WEIGHTS = 10**7
 MAX_BOUND = 1e3
 # Levenberg–Marquardt holds a few square matrices of this side: 200 MB each.
 MAX_LM_WEIGHTS = 5000
-_AUTO_LM_WEIGHTS = 200
 # One step of Levenberg–Marquardt gains about as much as this many of the other trainers'.
 _LM_STEP_WORTH = 3
 
@@ -56,7 +55,7 @@ class Recipe:
     budget: int
     bound: float | None
     trainer: str | None
-    max_iter: int
+    max_iter: int | None
     tol: float
     learning_rate: float
     momentum: float
@@ -66,7 +65,7 @@ class Recipe:
     def checked(cls, given: Mapping[str, Any]) -> "Recipe":
         if not isinstance(given["skip"], bool | np.bool_):
             raise InputError(f"skip must be True or False, not {given['skip']!r}.")
-        trainer = given["trainer"]
+        trainer, steps = given["trainer"], given["max_iter"]
         return cls(
             hidden=None if is_auto(sizes := given["hidden_layer_sizes"]) else hidden_sizes(sizes),
             activation=choice("activation", given["activation"], ACTIVATIONS),
@@ -75,7 +74,7 @@ class Recipe:
             budget=whole_number("budget", given["budget"], 1, MAX_BUDGET),
             bound=None if is_auto(given["bound"]) else checked_bound(given["bound"]),
             trainer=None if trainer is None else choice("trainer", trainer, ("auto", *TRAINERS)),
-            max_iter=whole_number("max_iter", given["max_iter"], 1, 10**9),
+            max_iter=None if is_auto(steps) else whole_number("max_iter", steps, 1, 10**9),
             tol=_number("tol", given["tol"], 0, 1),
             learning_rate=_number("learning_rate", given["learning_rate"], 1e-12, 1e3),
             momentum=_number("momentum", given["momentum"], 0, 0.9999),
@@ -85,10 +84,11 @@ class Recipe:
     def fit(self, rows: Rows, weight: float, classifies: bool, rng: np.random.Generator) -> Fit:
         """Search, then train. `rows` are scaled, and `weight` is their total sample weight."""
         network = self._network(rows, classifies)
-        method = self._method(network)
+        method = sizing.trainer(network, rows) if self.trainer == "auto" else self.trainer
+        steps = self.max_iter or sizing.steps(rows)
         # Streams of their own give every optimizer the same split, box and subsample.
         splitting, searching = rng.spawn(2)
-        stage = self.max_iter // penalty.STAGES
+        stage = steps // penalty.STAGES
         validates = self.alpha is None and method is not None and stage > 0
         # The matrices are small: more threads would only wait for each other.
         with _thread_pools().limit(limits=1, user_api="blas"):
@@ -110,11 +110,11 @@ class Recipe:
                 fallback = penalty.FIRST_ALPHA * min(weight / len(rows), 1)
                 alpha = fallback if self.alpha is None else self.alpha
                 plain = penalty.plain_penalty(network) * (alpha / weight)
-                weights = train(start.weights, rows, plain, self.max_iter)
+                weights = train(start.weights, rows, plain, steps)
         return Fit(network, start, weights.copy(), losses, method, alpha)
 
     def _network(self, rows: Rows, classifies: bool) -> Network:
-        hidden = (_auto_width(rows, classifies),) if self.hidden is None else self.hidden
+        hidden = (sizing.width(rows, classifies),) if self.hidden is None else self.hidden
         sizes = len(rows.inputs), *hidden, len(rows.targets)
         network = Network(sizes, self.activation, self.skip and bool(hidden), classifies)
         for applies, limit, whose, way_out in (
@@ -128,16 +128,6 @@ class Recipe:
                     f"is {limit:,}. Use smaller layers or {way_out}."
                 )
         return network
-
-    def _method(self, network: Network) -> str | None:
-        if self.trainer != "auto":
-            return self.trainer
-        small = network.size**2 * network.sizes[-1] <= _AUTO_LM_WEIGHTS**2
-        return "lm" if small and not network.classifies else "lbfgs"
-
-
-def _auto_width(rows: Rows, classifies: bool) -> int:
-    return 32 if classifies else 16
 
 
 @cache

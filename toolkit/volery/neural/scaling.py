@@ -1,4 +1,4 @@
-"""Bringing columns to unit size, on a logarithmic scale where they follow a power law."""
+"""Bringing columns to unit size, on a logarithmic scale where that suits them."""
 
 from dataclasses import dataclass
 
@@ -11,8 +11,9 @@ from volery.neural.rows import Reals, Rows
 _ROUNDING = 8 * np.finfo(np.float64).eps
 _LOG_FLOOR_SHARE = 0.1
 _LARGEST_EXPONENT = 709.0
-# Logarithms are taken when they cut a linear model's squared error to this share.
-_POWER_LAW_GAIN = 0.25
+# Logarithms are taken when they cut a linear model's squared error to these shares. Those of
+# the targets must do more, as they change what the loss weighs.
+_INPUT_GAIN, _POWER_LAW_GAIN = 0.75, 0.25
 _ROWS_A_COEFFICIENT = 4
 _MOST_TRIAL_ROWS = 4096
 
@@ -70,26 +71,30 @@ def _logarithms(columns: Reals, floor: Floats) -> Reals:
     return values
 
 
-def follows_power_law(rows: Rows) -> bool:
-    """Whether a linear model is far better, in the targets' own units, if fitted to logarithms."""
-    if rows.targets.min() <= 0 or len(rows) < _ROWS_A_COEFFICIENT * (len(rows.inputs) + 1):
-        return False
+def wants_logarithms(rows: Rows) -> tuple[bool, bool]:
+    """For the inputs and for the targets: whether logarithms clearly improve a linear model."""
+    has_positive = rows.inputs.min(axis=1).max() > 0 or rows.targets.min() > 0
+    if not has_positive or len(rows) < _ROWS_A_COEFFICIENT * (len(rows.inputs) + 1):
+        return False, False
     trial = rows.take(np.arange(0, len(rows), -(-len(rows) // _MOST_TRIAL_ROWS)))
-    plain = Scaling.of(trial.targets, trial.shares)
-    # A wild fit may overflow; it then loses, as it should.
-    with np.errstate(over="ignore", invalid="ignore"):
-        linear, power = (
-            np.square(plain.apply(_linear_fit(trial, logarithms)) - plain.apply(trial.targets))
-            @ trial.shares
-            for logarithms in (False, True)
-        )
-    return bool((power < _POWER_LAW_GAIN * linear).all())
+    plain = _linear_error(trial, False, False)
+    of_inputs = _linear_error(trial, True, False)
+    if rows.targets.min() > 0:
+        power_law = _linear_error(trial, True, True)
+        if (power_law < _POWER_LAW_GAIN * np.minimum(plain, of_inputs)).all():
+            return True, True
+    return bool((of_inputs < _INPUT_GAIN * plain).all()), False
 
 
-def _linear_fit(rows: Rows, logarithms: bool) -> Reals:
-    inputs = Scaling.of(rows.inputs, rows.shares, logarithms).apply(rows.inputs)
-    scaling = Scaling.of(rows.targets, rows.shares, logarithms)
+def _linear_error(rows: Rows, log_inputs: bool, log_targets: bool) -> Reals:
+    """Each target's mean squared error, on its plain scale, after least squares."""
+    inputs = Scaling.of(rows.inputs, rows.shares, log_inputs).apply(rows.inputs)
+    plain, fitted = (Scaling.of(rows.targets, rows.shares, logs) for logs in (False, log_targets))
     weighted = inputs * rows.shares
     gram = weighted @ inputs.T + 1e-10 * np.eye(len(inputs))
-    slopes = np.linalg.solve(gram, weighted @ scaling.apply(rows.targets).T)
-    return scaling.undo(slopes.T @ inputs)
+    slopes = np.linalg.solve(gram, weighted @ fitted.apply(rows.targets).T)
+    # A wild fit may overflow; it then loses, as it should.
+    with np.errstate(over="ignore", invalid="ignore"):
+        errors = plain.apply(fitted.undo(slopes.T @ inputs)) - plain.apply(rows.targets)
+        mean: Reals = np.square(errors) @ rows.shares
+    return mean

@@ -1,5 +1,6 @@
 """The second stage: three ways to descend the loss plus a penalty of Σ penalty·weight²."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,6 +14,8 @@ from volery.neural.rows import Rows
 # Training has settled when this many steps together change the objective by less than `tol`.
 _PATIENCE = {"momentum": 10, "lbfgs": 5, "lm": 2}
 TRAINERS = tuple(_PATIENCE)
+_MEMORY = 6
+_ROWS_A_WEIGHT = 4
 _FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 0.03, 1e-12, 1e8
 
 
@@ -113,7 +116,13 @@ def _lbfgs(descent: _Descent, weights: Floats) -> Floats:
         jac=True,
         method="L-BFGS-B",
         callback=after_step,
-        options={"maxiter": descent.steps, "maxfun": 2**31 - 1, "ftol": 0, "gtol": 0},
+        options={
+            "maxiter": descent.steps,
+            "maxfun": 2**31 - 1,
+            "ftol": 0,
+            "gtol": 0,
+            "maxcor": _MEMORY,
+        },
     )
     return weights
 
@@ -121,8 +130,11 @@ def _lbfgs(descent: _Descent, weights: Floats) -> Floats:
 def _levenberg_marquardt(descent: _Descent, weights: Floats) -> Floats:
     """Gauss-Newton steps, damped by how well the last one kept its promise (Nielsen's rule)."""
     point, damping = descent.at(weights), _FIRST_DAMPING
+    stride = math.ceil(len(descent.rows) / (_ROWS_A_WEIGHT * len(weights)))
     while True:
-        curvature = descent.network.curvature(point.weights, descent.rows)
+        # On large data the curvature comes from a part of the rows, a different one each step.
+        part = np.arange(len(descent.losses) % stride, len(descent.rows), stride)
+        curvature = descent.network.curvature(point.weights, descent.rows.take(part))
         diagonal = curvature.diagonal() + 2 * descent.penalty
         while True:
             np.fill_diagonal(curvature, diagonal + damping)

@@ -1,11 +1,13 @@
 """Setting rows aside to judge a penalty by."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from volery.neural.rows import Rows, parts
+from volery.arrays import Ints
+from volery.neural.rows import Reals, Rows, parts
 
-_HELD_SHARE, _MOST_HELD = 0.25, 5000
-_CELLS, _FEWEST_CELLS = 200, 20
+_HELD_SHARE, _MOST_HELD = 0.3, 5000
+_CANDIDATES, _CELLS, _FEWEST_CELLS = 200, 50, 20
 
 
 def hold_out(rows: Rows, classifies: bool, rng: np.random.Generator) -> tuple[Rows, Rows] | None:
@@ -14,10 +16,7 @@ def hold_out(rows: Rows, classifies: bool, rng: np.random.Generator) -> tuple[Ro
     Rows are held out by neighbourhood. In a time series or a repeated experiment a row has near
     copies, and a network that was trained on those would be rewarded for learning their noise.
     """
-    anchors = rows.inputs[:, rng.permutation(len(rows))[:_CELLS]].T
-    lengths = np.square(anchors).sum(axis=1) / 2
-    nearness = (rows.inputs[:, part].T @ anchors.T - lengths for part in parts(len(rows), _CELLS))
-    cells = np.concatenate([near.argmax(axis=1) for near in nearness])
+    cells = _neighbourhoods(rows.inputs.T, rng)
     sizes = np.bincount(cells)
     if np.count_nonzero(sizes) < _FEWEST_CELLS:
         return None
@@ -33,3 +32,13 @@ def hold_out(rows: Rows, classifies: bool, rng: np.random.Generator) -> tuple[Ro
     if not held.any():
         return None
     return rows.take(np.flatnonzero(~held)), rows.take(np.flatnonzero(held))
+
+
+def _neighbourhoods(points: Reals, rng: np.random.Generator) -> Ints:
+    """The number of each point's nearest anchor. Anchors are random points, less near copies."""
+    candidates = points[rng.permutation(len(points))[:_CANDIDATES]]
+    earlier = np.tri(len(candidates), k=-1, dtype=bool)
+    novelty = np.where(earlier, cdist(candidates, candidates, "sqeuclidean"), np.inf).min(axis=1)
+    anchors = candidates[rng.permutation(np.argsort(-novelty, kind="stable")[:_CELLS])]
+    distances = (cdist(points[part], anchors, "sqeuclidean") for part in parts(len(points), _CELLS))
+    return np.concatenate([block.argmin(axis=1) for block in distances])
