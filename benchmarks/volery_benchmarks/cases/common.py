@@ -34,7 +34,7 @@ def columns_for(
     table: Table, named: dict[str, str | None], usual: dict[str, Sequence[str]]
 ) -> dict[str, str]:
     """A column for each role: the one that the user named, or else one with a usual name."""
-    columns = {}
+    columns: dict[str, str] = {}
     for role, name in named.items():
         found = table.find(name) if name else usual_column(table, usual[role])
         if found is None:

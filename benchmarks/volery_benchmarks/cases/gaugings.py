@@ -43,7 +43,7 @@ def gaugings(
         # Each side is repaired from its own rows, so that no test reading reaches training.
         for side in (train, test):
             mended[side, column] = repaired(values[side], groups[side], spread)
-    sieve.drop(np.isnan(mended).any(axis=1), "with a gap that could not be repaired")
+    sieve.drop(np.isnan(mended.sum(axis=1)), "with a gap that could not be repaired")
     kept = timeline.in_order(sieve.positions())
     tested = np.isin(kept, test)
     fold = splits.checked(Fold(np.flatnonzero(~tested), np.flatnonzero(tested)))

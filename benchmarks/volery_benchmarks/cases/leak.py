@@ -31,6 +31,8 @@ from volery_benchmarks.cases.pipe_rows import pipe_rows
 
 PAPER = "ACO-BP"
 GROUP_FOLDS = 5
+# Logistic units learn slowly: after the usual 200 steps, any head start would look like a gain.
+STEPS = 1000
 _ENDS = {"inlet": "(in|inlet|up|upstream)", "outlet": "(out|outlet|down|downstream)"}
 _KINDS = {"pressure": "(p|pressure)", "flow": "(q|flow)"}
 USUAL_NAMES: dict[str, Sequence[str]] = {
@@ -80,7 +82,12 @@ class Leak:
         inputs, outputs = len(dataset.features), len(dataset.classes)
         units = hidden_units(inputs, outputs, self.extra_units)
         networks = paper_and_default(
-            dataset, trial, ["aco"], hidden_layer_sizes=(units,), activation="logistic"
+            dataset,
+            trial,
+            ["aco"],
+            hidden_layer_sizes=(units,),
+            activation="logistic",
+            max_iter=STEPS,
         )
         yield from notes
         rule = f"√({inputs} inputs + {outputs} classes) + {self.extra_units}"

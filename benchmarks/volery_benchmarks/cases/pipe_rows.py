@@ -54,7 +54,7 @@ def pipe_rows(
             f"Every training row is of one level, so there is nothing to learn. {rule}"
         )
     rows = table.frame.index.to_numpy()[kept]
-    inputs, names = features.to_numpy(), list(features)
+    inputs, names = features.to_numpy(), list(features.columns)
     dataset = Dataset(inputs, classes, folds, names, target or "level", rows, times)
 
     if not target:

@@ -33,7 +33,7 @@ class AlarmRule:
 
     def __str__(self) -> str:
         return (
-            f"Levels: 1 no leak; 2 possible leak, imbalance over {self.threshold:g}% of the inflow; "
+            f"Levels: 1 no leak; 2 possible leak, imbalance over {self.threshold:g}% of inflow; "
             f"3 warning, over it for {self.warn_after:g} s or over {self.factor:g} times it; "
             f"4 alarm, level 3 held for {self.alarm_after:g} s."
         )

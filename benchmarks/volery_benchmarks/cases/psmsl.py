@@ -74,7 +74,7 @@ def _months(table: Table) -> Ints:
             f"{table.name} holds annual means. This case needs the station's monthly file. {_FORM}"
         )
     # A hundredth of a month allows for times rounded down at a month's start.
-    months = np.floor((years - 1970) * 12 + 0.01).astype(np.int64)
+    months: Ints = np.floor((years - 1970) * 12 + 0.01).astype(np.int64)
     repeats = np.ones(len(months), bool)
     repeats[np.unique(months, return_index=True)[1]] = False
     if repeats.any():

@@ -33,7 +33,7 @@ def outliers(values: Floats, groups: Floats, spread: float) -> Mask:
     limit = np.maximum(SPIKE_IN_GROUP * scatter, SPIKE_OVERALL * spread)
     back, on = readings - readings.ffill().shift(1), readings - readings.bfill().shift(-1)
     far = (back * on > 0) & (np.minimum(np.minimum(back.abs(), on.abs()), deviations) > limit)
-    return np.asarray(far) & has_company(values, groups)
+    return np.asarray(far & has_company(values, groups))
 
 
 def repaired(values: Floats, groups: Floats, spread: float) -> Floats:

@@ -101,10 +101,10 @@ class SeaLevel:
         months = np.datetime_as_string(dates, "M")
         frame = pd.DataFrame({"month": months, "forecast": levels, "climatology": usual}).round(1)
         title = f"Forecast (mm) by {DEFAULT}, fitted again on all {len(dataset.rows):,} months"
-        yield Grid(title, list(frame), frame.to_numpy().tolist())
+        yield Grid(title, list(frame.columns), frame.to_numpy().tolist())
         yield "Each month's forecast feeds the next; the scores above are for one month ahead."
         if places[-1] < len(record.levels) - 1:
-            yield f"The record ends in gaps; the forecast follows its last {self.lags} whole months."
+            yield f"The record ends in gaps; the forecast follows {self.lags} earlier months."
         recent = np.arange(max(places[-1] - 59, 0), places[-1] + 1)
         curves = {
             "measured": (record.dates(recent), record.levels[recent]),
@@ -117,9 +117,11 @@ class SeaLevel:
 
 def climatology(dataset: Dataset, known: np.ndarray | slice, dates: np.ndarray) -> Floats:
     """For each date, the mean level of its calendar month over the known rows."""
-    levels = pd.Series(dataset.target, pd.DatetimeIndex(dataset.times).month).iloc[known]
+    levels = pd.Series(dataset.target, pd.DatetimeIndex(np.asarray(dataset.times)).month).iloc[
+        known
+    ]
     means = levels.groupby(level=0).mean()
-    return means.reindex(pd.DatetimeIndex(dates).month, fill_value=levels.mean()).to_numpy()
+    return means.reindex(pd.DatetimeIndex(dates).month, fill_value=levels.mean()).to_numpy(float)
 
 
 def baselines(dataset: Dataset) -> list[Method]:

@@ -139,6 +139,7 @@ def test_headers_in_other_languages(read, names, encoding, told):
         ("leak,x\nNone,1\nweak,2\nNA,3\n", {"leak": ["None", "weak", None], "x": [1, 2, 3]}),
         ("ok,x\nTRUE,1\nfalse,2\n,3\n", {"ok": [True, False, None], "x": [1, 2, 3]}),
         ("n,x\n12,1\n13,2\n13A,3\n", {"n": ["12", "13", "13A"], "x": [1, 2, 3]}),
+        ("n,x\n12345678901234567890123,1\n", {"n": [1.2345678901234568e22], "x": [1]}),
         ("a,b\n", {"a": [], "b": []}),
     ],
 )
@@ -167,6 +168,10 @@ def test_an_option_settles_what_is_ambiguous(read, content, cause, option, first
     ("content", "cause"),
     [
         ("", "empty"),
+        (",,\n,,\n", "empty"),
+        ("a,b\n1,2\n3,4\na,b\n5,6\n7,8\n9,1\n", "row 4 has 'a'"),
+        ("a,b\n1,2\n3,4\n\nc,d,e\n" + "1,2,3\n" * 5, "row 5 seems to start a second table"),
+        ("s,a,b\nWeir,Ice,Ice\n" + "Weir,1,2\n" * 3, "row 2 has 'Ice'"),
         (bytes(range(256)) * 20, "not text"),
         (b"PK\x03\x04 cut short", "workbook cannot be opened"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "row 3 has more cells"),

@@ -90,11 +90,14 @@ def trial_options(name: str) -> Callable[..., object]:
         budget: Annotated[
             int | None, typer.Option(help="Evaluations in each search. [default: the recipe's]")
         ] = None,
+        steps: Annotated[
+            int | None, typer.Option(help="The most training steps. [default: the recipe's]")
+        ] = None,
         out: Annotated[Path, typer.Option(help="For tables and figures.")] = Path("results", name),
     ) -> Any:
         from volery.fitting.trial import Trial
 
-        return Trial(out=out, seeds=seeds, seed=seed, budget=budget)
+        return Trial(out=out, seeds=seeds, seed=seed, budget=budget, steps=steps)
 
     return build
 

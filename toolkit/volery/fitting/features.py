@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from volery.arrays import Floats
+from volery.fitting.timeline import holds_dates
 from volery.tables import Table
 from volery.tables.table import folded, without_unit
 
@@ -26,8 +27,10 @@ def unfit_by_form(table: Table, name: str) -> str | None:
         return "empty"
     if 2 * column.count() < len(column):
         return "mostly empty"
+    if holds_dates(table, name):
+        return "dates"
     if name not in table.faults and column.dtype.kind not in "iufb":
-        return "dates" if column.dtype.kind == "M" else "text"
+        return "text"
     return COUNTER if _is_counter(name, table.numbers(name)) else None
 
 

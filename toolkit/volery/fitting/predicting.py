@@ -14,7 +14,7 @@ from volery.tables.table import folded
 def predictions(model: ModelFile, network: Any, table: Table) -> tuple[pd.DataFrame, list[str]]:
     """The table with its predictions in further columns, and sentences about them."""
     inputs = np.column_stack([table.numbers(name) for name in _columns(model, table)])
-    complete = ~np.isnan(inputs).any(axis=1)
+    complete = np.asarray(~np.isnan(inputs).any(axis=1))
     rows, inputs = table.frame.index[complete], inputs[complete]
     added = {f"predicted {model.target}": network.predict(inputs) if len(rows) else []}
     if hasattr(network, "classes_"):

@@ -32,6 +32,8 @@ class Question:
 
 def prepare(table: Table, question: Question, split: Split) -> tuple[Dataset, list[str]]:
     """The dataset, and sentences that say how it was made."""
+    if table.frame.empty:
+        raise InputError(f"{table.name} has a header but no rows.")
     target_name = table.find(question.target)
     named = table.find_all(question.features)
     group = table.find(split.group) if split.group else None

@@ -70,20 +70,28 @@ def _time_column(table: Table, names: list[str]) -> str | None:
         for name in names
         if table.frame[name].dtype.kind == "M"
     }
-    if days:
+    if any(count > 1 for _, count in days.values()):
         # Times of day are often saved on one dummy date, and so lose to the real dates.
         return max(days, key=lambda name: (days[name][1] > 1, days[name][0]))
     for name in names:
         column, short = table.frame[name], without_unit(folded(name))
         # A faulty column of dates is chosen, so that its fault is told and not passed over.
-        if name in table.faults and column.dropna().head(20).map(DATE.fullmatch).any():
+        if name in table.faults and holds_dates(table, name):
             return name
         if column.dtype.kind in "iuf" and column.nunique() > 1:
             known = column.dropna()
             is_sorted = known.is_monotonic_increasing or known.is_monotonic_decreasing
             if _STAMP_NAME.fullmatch(short) or (_CLOCK_NAME.fullmatch(short) and is_sorted):
                 return name
-    return None
+    return next(iter(days), None)
+
+
+def holds_dates(table: Table, name: str) -> bool:
+    """Also true of a column whose dates are faulty, and so were left as text."""
+    column = table.frame[name]
+    if name in table.faults:
+        return any(map(DATE.fullmatch, column.dropna().head(20)))
+    return column.dtype.kind == "M"
 
 
 def _is_clock(column: pd.Series) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from volery.analysis.style import undrawable
 from volery.errors import whole_number
 from volery.fitting import figures, significance, summary
 from volery.fitting.comparison import Method, Outcome, compare, deciding_metric
@@ -25,6 +26,7 @@ class Trial:
     seeds: int | None = None
     seed: int = 0
     budget: int | None = None
+    steps: int | None = None
 
     def __post_init__(self) -> None:
         whole_number("--seed", self.seed, 0, 2**31)
@@ -32,8 +34,9 @@ class Trial:
             whole_number("--seeds", self.seeds, 1, MAX_SEEDS)
 
     def settings(self, recipe: dict[str, Any], **changes: Any) -> dict[str, Any]:
-        """A network's arguments, with the user's search budget."""
-        return recipe | changes | ({} if self.budget is None else {"budget": self.budget})
+        """A network's arguments, with the user's search budget and training steps."""
+        given = {"budget": self.budget, "max_iter": self.steps}
+        return recipe | changes | {key: value for key, value in given.items() if value is not None}
 
     def run(
         self, dataset: Dataset, methods: Sequence[Method], folder: Folder, shown: Sequence[str]
@@ -50,6 +53,10 @@ class Trial:
         folder.write("predictions.csv", _predictions(dataset, outcomes))
         for name, figure in figures.standard(dataset, outcomes, shown):
             folder.write(name, figure)
+        if lacking := undrawable(
+            [dataset.target_name, *(dataset.classes if dataset.classify else ())]
+        ):
+            yield f"The figures show boxes in {lacking[0]!r}: no installed font has its letters."
         return outcomes
 
 

@@ -24,7 +24,7 @@ _SERIAL_NUMBER = re.compile(r"[1-9]\d*[A-Z]")
 def typed(column: pd.Series, cells: Cells, hints: Hints) -> pd.Series:
     """The column in its own type. Raises InputError if a cell is out of place or ambiguous."""
     if column.dtype.kind in "iuf":
-        return _tidy_numbers(column, hints.missing)
+        return _tidy_numbers(column, hints.missing, cells.decimal)
     if column.dtype.kind == "b":
         return column
     if column.dtype.kind == "M":
@@ -37,7 +37,7 @@ def typed(column: pd.Series, cells: Cells, hints: Hints) -> pd.Series:
     if 2 * sum(bool(spelling.DATE.fullmatch(cell)) for cell in shown) > len(shown):
         return to_dates(column, hints.day_first, cells.day_first)
     if 2 * sum(map(spelling.is_number, shown)) >= len(shown) and not _are_labels(shown):
-        return _tidy_numbers(_to_numbers(column, cells, hints), hints.missing)
+        return _tidy_numbers(_to_numbers(column, cells, hints), hints.missing, cells.decimal)
     text = as_text(column)
     if {cell.casefold() for cell in shown} <= {"true", "false"}:
         truth = text.str.casefold().map({"true": True, "false": False})
@@ -87,21 +87,26 @@ def _to_numbers(column: pd.Series, cells: Cells, hints: Hints) -> pd.Series:
                     "Name the decimal mark, as in decimal=',' (--decimal ,)."
                 )
     mark = mark or "."
-    values = np.array([spelling.to_number(c, mark) if isinstance(c, str) else c for c in given])
+    values = np.array(
+        [spelling.to_number(c, mark) if isinstance(c, str) else c for c in given], float
+    )
     unread = (given[at] for at in np.flatnonzero(np.isnan(values)))
     if stray := next((cell for cell in unread if not spelling.is_missing(cell)), None):
         if spelling.is_number(stray):
             raise InputError(f"{row_of(stray)}, but the decimal mark elsewhere is {mark!r}.")
         raise InputError(
             f"{row_of(stray)} among numbers. Correct it, or if it stands for no value, "
-            f"pass missing=[{stray!r}] (--missing)."
+            f"pass missing=[{stray!r}] (--missing). If the column holds labels, name it in text "
+            "(--text)."
         )
     return pd.Series(np.append(values, np.nan)[codes], column.index)
 
 
-def _tidy_numbers(column: pd.Series, missing: Sequence[str]) -> pd.Series:
+def _tidy_numbers(column: pd.Series, missing: Sequence[str], mark: str | None) -> pd.Series:
     """Codes for no data become NaN, and a full column of whole numbers becomes integers."""
-    codes = [spelling.to_number(word, ".") for word in missing]
+    codes = [
+        spelling.to_number(word, spelling.decimal_mark([word]) or mark or ".") for word in missing
+    ]
     least = column.min()
     if least in _NO_DATA_CODES and not column.between(least, least / 10, "right").any():
         codes.append(least)

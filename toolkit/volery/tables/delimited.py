@@ -22,13 +22,14 @@ from volery.tables.table import Hints, matching
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb2312"]
 SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 2_000_000
+_BINARY = re.compile("[\x01-\x08]")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?")
 
 
 def read_delimited(content: bytes, hints: Hints) -> Cells:
     text = _decoded(content, hints.encoding).replace("\0", "")
     lines = list(islice(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=""), SAMPLE_ROWS))
-    if not any(line.strip() for line in lines):
+    if not any(line.strip(f"{SEPARATORS} \r\n") for line in lines):
         raise InputError("the file is empty.")
     separator = hints.separator or _separator(lines)
     rows, line_counts = _split(lines, separator)
@@ -50,10 +51,10 @@ def read_delimited(content: bytes, hints: Hints) -> Cells:
 
 def _decoded(content: bytes, encoding: str | None) -> str:
     # No threshold: rows of digits and symbols look like a mess to a judge of prose.
-    candidates = [encoding] if encoding else ENCODINGS
+    candidates = [re.sub("(?i)[-_]sig$", "", encoding)] if encoding else ENCODINGS
     matches = charset_normalizer.from_bytes(content, cp_isolation=candidates, threshold=math.inf)
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None:
+    if match is None or _BINARY.search(str(match), 0, 200):
         raise InputError(
             f"this is not text in {encoding or 'a usual encoding'}. Save it as UTF-8, "
             "or name its encoding, as in encoding='cp1251' (--encoding cp1251)."

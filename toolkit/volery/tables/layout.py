@@ -97,8 +97,9 @@ def _describes(row: Row, columns: frozenset[int]) -> bool:
     words = _values_over_words(row, columns)[1]
     if not words:
         return bool(columns) and not _words(row) and "1" not in row and "-" in row
-    labels = len(_words(row)) - words
-    return _is_units(row) or (words > 1 and words > labels)
+    # Units that the pattern lacks differ from cell to cell, as a row of "Ice" or "dry" does not.
+    distinct, labels = len(set(_words(row))), len(_words(row)) - words
+    return _is_units(row) or (distinct > (2 if labels else 1) and words > labels)
 
 
 def _header_row(rows: list[Row], columns: frozenset[int]) -> int:
@@ -118,7 +119,12 @@ def _header_row(rows: list[Row], columns: frozenset[int]) -> int:
     width = max(map(len, rows[named[-1] :]))
     names = {at: len(set(_words(rows[at][:width]))) for at in named}
     fullest = [at for at in named if names[at] == max(names.values())]
-    last = fullest[-1]
+    last = rows.index(rows[fullest[-1]])
+    if sum(sum(map(is_value, row)) > max(1, len(_words(row))) for row in rows[:last]) > 1:
+        raise InputError(
+            f"row {last + 1} seems to start a second table. Keep one table a file, "
+            f"or pass header={last + 1} (--header {last + 1}) to read from there."
+        )
     if last - 1 in fullest and names[last] > 2:
         raise InputError(
             f"row {last} or row {last + 1} could be the header. "

@@ -146,6 +146,7 @@ def _names(header: list[str], body: pd.DataFrame) -> dict[int, str]:
     """Distinct names by position, for the columns that have a name or a value."""
     names: dict[int, str] = {}
     seen: Counter[str] = Counter()
+    taken: set[str] = set()
     for at in range(body.shape[1]):
         name = (
             " ".join(unicodedata.normalize("NFC", header[at]).split()) if at < len(header) else ""
@@ -160,7 +161,9 @@ def _names(header: list[str], body: pd.DataFrame) -> dict[int, str]:
                     f"row {filled.index[0]} has more cells than the header's {len(header)}. "
                     "A cell that holds the separator needs quotation marks."
                 )
-        name = name or f"column {at + 1}"
-        seen[name] += 1
-        names[at] = name if seen[name] == 1 else f"{name} ({seen[name]})"
+        names[at] = name = name or f"column {at + 1}"
+        while names[at] in taken:
+            seen[name] += 1
+            names[at] = f"{name} ({seen[name] + 1})"
+        taken.add(names[at])
     return names

@@ -1,0 +1,155 @@
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from volery.fitting import figures
+
+QUICK = ["--seeds", "1", "-o", "pso", "--budget", "70"]
+VERSION_1 = Path(__file__).with_name("model-v1.json")
+
+
+@pytest.fixture
+def frame(tmp_path):
+    area, speed = np.random.default_rng(0).uniform(1, 9, (2, 80)).round(3)
+    rows = pd.DataFrame({"area": area, "speed": speed, "flow": area * speed})
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    return rows
+
+
+@pytest.fixture
+def fit(volery_cli, frame, monkeypatch):
+    """Without figures, which take longer than these fits."""
+    monkeypatch.setattr(figures, "standard", lambda *_: ())
+    return lambda *more: volery_cli("fit", "rows.csv", "--target", "flow", *QUICK, *more)
+
+
+def test_fit_compares_draws_and_saves(volery_cli, frame):
+    done = volery_cli("fit", "rows.csv", "--target", "FLOW", *QUICK[2:], "--save", "m.json")
+    assert done.returncode == 0, done.stderr
+    assert "over 10 seeds" in done.stdout
+    assert "pso-BP against random-BP" in done.stdout
+    runs = pd.read_csv("results/fit/scores.csv").groupby("method", sort=False)["RMSE"]
+    assert runs.size().to_dict() == {"BP": 10, "random-BP": 10, "pso-BP": 10, "linear": 1}
+    design = np.c_[frame[["area", "speed"]], np.ones(80)]
+    line = np.linalg.lstsq(design[:56], frame["flow"][:56])[0]
+    assert runs.first()["linear"] == pytest.approx(
+        np.mean((design @ line - frame["flow"])[56:] ** 2) ** 0.5
+    )
+    for name in ("convergence", "predicted", "errors"):
+        assert Path(f"results/fit/{name}.png").read_bytes().startswith(b"\x89PNG")
+    predicted = pd.read_csv(io.StringIO(volery_cli("predict", "m.json", "rows.csv").stdout))
+    error = (predicted["predicted flow"] - frame["flow"])[56:]
+    assert np.mean(error**2) ** 0.5 == pytest.approx(runs.first()["pso-BP"], rel=1e-3, abs=1e-9)
+
+
+def test_nothing_is_learnt_from_test_rows(fit, frame):
+    fit("--save", "first.json")
+    frame.iloc[56:] *= -1000
+    frame.to_csv("rows.csv", index=False)
+    fit("--save", "second.json")
+    assert Path("first.json").read_text() == Path("second.json").read_text()
+    fit("--save", "all.json", "--refit")
+    assert json.loads(Path("all.json").read_text())["inputs"][0]["low"] < -1000
+
+
+def test_classes_keep_their_names_as_text(volery_cli, frame):
+    frame["flow"] = np.where(frame["area"] > 5, "=$high$", "低")
+    frame.rename(columns={"flow": "@kind"}).to_csv("rows.csv", index=False)
+    done = volery_cli("fit", "rows.csv", "--target", "@kind", *QUICK, "--save", "m.json")
+    assert "Confusion matrix of pso-BP" in done.stdout
+    volery_cli("predict", "m.json", "rows.csv", "--out", "out.csv")
+    out = pd.read_csv("out.csv")
+    assert set(out["predicted @kind"]) == {"'=$high$", "低"}
+    assert (out["predicted @kind"] == out["'@kind"]).mean() > 0.9
+    np.testing.assert_allclose(out.iloc[:, -2:].sum(axis=1), 1, rtol=1e-6)
+
+
+def test_a_version_1_model_gives_a_row_for_each_row(volery_cli):
+    Path("new.csv").write_text(" SPEED ;note;Area\n2,5;=1+1;4\n;-3;4\n3;-x;20\n")
+    done = volery_cli("predict", VERSION_1, "new.csv")
+    out = pd.read_csv(io.StringIO(done.stdout))
+    assert out["note"].tolist() == ["'=1+1", "-3", "'-x"]
+    np.testing.assert_allclose(out["predicted flow"], [10, np.nan, 60], rtol=0.01)
+    assert "1 lack an input and are left empty (the first is row 3)" in done.stderr
+    assert "1 have area outside its training range" in done.stderr
+
+
+def test_no_complete_row_is_no_error(volery_cli):
+    Path("new.csv").write_text("area,speed\n1,\n2,\n")
+    assert volery_cli("predict", VERSION_1, "new.csv").stdout.splitlines()[1:] == ["1,,", "2,,"]
+
+
+def test_other_units_are_refused(volery_cli):
+    Path("m.json").write_text(VERSION_1.read_text().replace('"unit": ""', '"unit": "m2"', 1))
+    Path("new.csv").write_text("area (ft2),speed\n1,2\n")
+    assert (
+        "is in ft2, but the model learnt it in m2"
+        in volery_cli("predict", "m.json", "new.csv").stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda model: json.dumps(model)[:90], "damaged"),
+        (lambda model: "[1]", "not a model"),
+        (lambda model: json.dumps(model | {"version": 2}), "version 2"),
+        (lambda model: json.dumps(model | {"inputs": 3}), "damaged at inputs"),
+        (lambda model: json.dumps(model | {"inputs": model["inputs"][:1]}), "do not fit"),
+        (lambda model: json.dumps(model | {"network": model["network"] | {"weights": []}}), "fit"),
+    ],
+)
+def test_a_bad_model_is_refused(volery_cli, frame, damage, cause):
+    Path("m.json").write_text(damage(json.loads(VERSION_1.read_text())))
+    done = volery_cli("predict", "m.json", "rows.csv")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert cause in done.stderr
+
+
+def test_inputs_are_never_overwritten(volery_cli, fit):
+    before = Path("rows.csv").read_bytes()
+    Path("predictions.csv").write_bytes(before)
+    for done in (
+        fit("--save", "./rows.csv"),
+        volery_cli("predict", VERSION_1, "rows.csv", "--out", "rows.csv"),
+        volery_cli("fit", "predictions.csv", "--target", "flow", "--out", "."),
+    ):
+        assert "would overwrite the input" in done.stderr
+    assert Path("rows.csv").read_bytes() == Path("predictions.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--target flwo", "Did you mean 'flow'"),
+        ("--features area,flow", "cannot also be an input"),
+        ("-o msa", "Did you mean 'mssa'"),
+        ("--split random", "Unknown split"),
+        ("--split grouped", "--group"),
+        ("--test-share 30", "between 0 and 1"),
+        ("--hidden wide", "--hidden"),
+        ("--seeds 0", "--seeds"),
+        ("--budget 0", "budget"),
+        ("--where area=-1", "at least 10 rows"),
+        ("--out rows.csv/inside", "Cannot make the folder"),
+    ],
+)
+def test_bad_options_are_refused(fit, options, cause):
+    done = fit(*options.split())
+    assert done.returncode == 2
+    assert cause in done.stderr
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, volery.cli; volery.cli.application(); print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True
+    ).stdout.split()
+    assert "volery_benchmarks.cases.commands" in loaded
+    assert not {"pandas", "sklearn", "matplotlib", "numba"} & set(loaded)
