@@ -127,8 +127,8 @@ def benchmarks(evidence: Evidence) -> list[Benchmark]:
     return found
 
 
-def headline(parts: list[Benchmark]) -> list[Benchmark]:
-    """All problems as one, if that mixes neither budgets nor fields of optimizers; else each."""
+def joined(parts: list[Benchmark], title: str = "All problems") -> list[Benchmark]:
+    """The parts as one, if that mixes neither budgets nor fields of optimizers; else each."""
     if len(parts) < 2:
         return parts
     cases = pd.concat(
@@ -138,7 +138,7 @@ def headline(parts: list[Benchmark]) -> list[Benchmark]:
         return parts
     runs = pd.concat(part.runs for part in parts)
     everyone = [name for part in parts for name in part.optimizers]
-    return [_benchmark("All problems", cases, runs, everyone, parts[0].digits)]
+    return [_benchmark(title, cases, runs, everyone, parts[0].digits)]
 
 
 def _benchmark(

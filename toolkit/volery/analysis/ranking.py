@@ -1,7 +1,7 @@
 """The ranked table that ends a run. It loads nothing heavier than pandas."""
 
 from volery.analysis import words
-from volery.analysis.benchmark import Benchmark, benchmarks, headline
+from volery.analysis.benchmark import Benchmark, benchmarks, joined
 from volery.analysis.evidence import stored
 from volery.study.results import Results
 
@@ -12,7 +12,7 @@ def print_ready(results: Results) -> list[Printable]:
     """A title, header and rows for each ranking; the first column is text."""
     return [
         _ranking(part) if len(part.optimizers) > 1 else _medians(part)
-        for part in headline(benchmarks(stored(results)))
+        for part in joined(benchmarks(stored(results)))
     ]
 
 

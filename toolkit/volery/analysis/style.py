@@ -11,7 +11,9 @@ from typing import Any
 import matplotlib.style
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.ft2font import FT2Font
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
 # Inches: the text of a two-column journal page.
 WIDTH = 7.2
@@ -36,8 +38,6 @@ _SETTINGS: dict[str, Any] = {
     "xtick.major.size": 2.5, "ytick.major.size": 2.5, "xtick.major.width": 0.6,
     "ytick.major.width": 0.6, "xtick.major.pad": 2, "ytick.major.pad": 2, "lines.linewidth": 1.1,
     "lines.markersize": 3.5, "lines.markeredgewidth": 0, "legend.frameon": False,
-    # Publishers refuse Type 3 fonts.
-    "pdf.fonttype": 42,
 }  # fmt: skip
 
 
@@ -73,6 +73,10 @@ def _fonts() -> list[str]:
     return ["DejaVu Sans", *[name for name in CJK_FONTS if name in installed][:1]]
 
 
+def _font(name: str) -> FT2Font:
+    return font_manager.get_font(font_manager.findfont(name))
+
+
 @contextmanager
 def drawing() -> Iterator[None]:
     """Our settings, for as long as a figure is being made. Also a decorator: `@drawing()`."""
@@ -98,7 +102,7 @@ def plain(text: object) -> str:
 
 def inches(labels: Iterable[str], points: float) -> float:
     """The width of the widest label, near enough to plan a layout."""
-    font = font_manager.get_font(font_manager.findfont(_fonts()[0]))
+    font = _font(_fonts()[0])
     font.set_size(100, 72)
     known = font.get_charmap()
 
@@ -113,7 +117,7 @@ def inches(labels: Iterable[str], points: float) -> float:
 
 def undrawable(labels: Iterable[str]) -> list[str]:
     """The labels with letters that the figures' fonts lack."""
-    maps = [font_manager.get_font(font_manager.findfont(name)).get_charmap() for name in _fonts()]
+    maps = [_font(name).get_charmap() for name in _fonts()]
     return [
         label
         for label in labels
@@ -148,7 +152,12 @@ def add_legend(figure: Figure, shown: Mapping[str, Style]) -> None:
 def render(figure: Figure, kind: str) -> bytes:
     """The figure as a "png" or "pdf" file. The same figure gives the same bytes."""
     file = io.BytesIO()
-    figure.savefig(
-        file, format=kind, dpi=DPI, metadata={"CreationDate": None} if kind == "pdf" else {}
-    )
+    if kind == "pdf":
+        # Publishers ask for TrueType, but PDF readers complain of CJK fonts embedded that way.
+        letters = {ord(letter) for text in figure.findobj(Text) for letter in text.get_text()}
+        is_latin = letters - {ord("\n")} <= _font(_fonts()[0]).get_charmap().keys()
+        with matplotlib.rc_context({"pdf.fonttype": 42 if is_latin else 3}):
+            figure.savefig(file, format=kind, metadata={"CreationDate": None})
+    else:
+        figure.savefig(file, format=kind, dpi=DPI)
     return file.getvalue()

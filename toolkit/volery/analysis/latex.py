@@ -1,0 +1,190 @@
+"""Tables as LaTeX for a paper, and the whole report as a document that inputs them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from volery.analysis.exhibits import Cell, Item, Plot, Remarks, Section, Table
+from volery.analysis.style import CJK_FONTS
+
+_SIGNS = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*"},
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}", "–": "--", "−": "$-$", "≈": r"$\approx$", "†": r"$\dagger$",
+    "α": r"$\alpha$", "χ": r"$\chi$", "²": "$^2$", "µ": r"$\mu$", "…": r"\dots{}",
+}  # fmt: skip
+_PIECE = re.compile(
+    rf"(?P<foreign>[^\x00-\u017f{re.escape(''.join(_SIGNS))}])|(?P<doubled>-(?=-))|.", re.DOTALL
+)
+# In letters of \scriptsize: a page's text, a column's padding, and the widest unbroken cell.
+_PAGE, _PADDING, _WIDEST_HEAD, _WIDEST_TEXT = 118, 2.5, 13, 42
+_EM_A_LETTER = 0.56
+_MOST_FLOATING_LINES = 62
+_PREAMBLE = r"""% Compile with xelatex or lualatex; pdflatex will do if all labels are in Latin letters.
+\documentclass[a4paper]{article}
+\usepackage[margin=2cm]{geometry}
+\usepackage{array,booktabs,graphicx,iftex,longtable}
+\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \usepackage{lmodern}
+\else
+  \usepackage{fontspec}
+\fi
+\extrafloats{500}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1ex}
+\sloppy
+"""
+# Takes the first of the fonts that is installed.
+_NON_LATIN = r"""\ifPDFTeX\errmessage{Some labels are not in Latin letters: use xelatex}\fi
+\newcommand{\tryfont}[1]{\ifdefined\otherfont\else
+  \IfFontExistsTF{#1}{\newfontfamily\otherfont{#1}}{}\fi}
+\DeclareRobustCommand{\nonlatin}[1]{{\ifdefined\otherfont\otherfont\fi#1}\allowbreak}
+""" + "".join(f"\\tryfont{{{name}}}\n" for name in CJK_FONTS)
+
+
+def escaped(text: str) -> str:
+    """Text that prints as it is. Letters outside the Latin alphabets go through `\\nonlatin`."""
+
+    def piece(match: re.Match[str]) -> str:
+        if match["foreign"]:
+            return rf"\nonlatin{{{match[0]}}}"
+        if unicodedata.category(match[0]) == "Cc":
+            return " "
+        return "-{}" if match["doubled"] else _SIGNS.get(match[0], match[0])
+
+    return _PIECE.sub(piece, text)
+
+
+def table(shown: Table) -> str:
+    """Too wide a table is set in several parts, and too long a one runs over pages."""
+    widths = [_width(shown, column) for column in range(len(shown.header))]
+    lines = len(shown.rows) * (1 + any(cell.aside for row in shown.rows for cell in row))
+    parts = [
+        "\n".join(_part(shown, columns, widths, number, lines > _MOST_FLOATING_LINES))
+        for number, columns in enumerate(_column_groups(widths, shown.text_columns))
+    ]
+    text = "\n\n".join(parts)
+    needs = "% Needs the packages array, booktabs and longtable.\n"
+    if r"\nonlatin" in text:
+        needs += "\\providecommand{\\nonlatin}[1]{#1}\n"
+    return f"{needs}{text}\n"
+
+
+def _letters(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in text)
+
+
+def _width(shown: Table, column: int) -> int:
+    cells = [row[column] for row in shown.rows]
+    body = max(max(_letters(c.text) + 2 * len(c.mark), len(c.aside) + 2) for c in cells)
+    return max(min(body, _WIDEST_TEXT), min(_letters(shown.header[column]), _WIDEST_HEAD))
+
+
+def _column_groups(widths: list[int], keys: int) -> list[list[int]]:
+    """Even groups that fit the page, each with the first `keys` columns."""
+    room = _PAGE - sum(widths[:keys]) - _PADDING * keys
+    rest = range(keys, len(widths))
+    most = max(int(room / (max(widths[keys:], default=1) + _PADDING)), 1)
+    size = -(-len(rest) // -(-len(rest) // most)) if rest else 1
+    return [[*range(keys), *rest[at : at + size]] for at in range(0, len(rest) or 1, size)]
+
+
+def _part(
+    shown: Table, columns: list[int], widths: list[int], number: int, is_long: bool
+) -> Iterator[str]:
+    layout = "".join(_column(shown, column, widths[column]) for column in columns)
+    caption = rf"\caption{{{escaped(shown.title)} (continued).}}"
+    if number == 0:
+        caption = (
+            rf"\caption{{{escaped(f'{shown.title}. {shown.caption}')}}}\label{{tab:{shown.name}}}"
+        )
+    names = [_head(shown.header[c], widths[c], c < shown.text_columns) for c in columns]
+    head = rf"\toprule {' & '.join(names)} \\ \midrule"
+    setting = r"\scriptsize\setlength{\tabcolsep}{4pt}"
+    again = r"\addtocounter{table}{-1}" if number else ""
+    if is_long:
+        yield rf"{again}{{{setting}\setlength{{\LTcapwidth}}{{\linewidth}}\begin{{longtable}}{{{layout}}}"
+        yield from (rf"{caption} \\", head, r"\endfirsthead", head, r"\endhead")
+    else:
+        yield rf"\begin{{table}}[!htbp]{again}"
+        yield from (
+            caption,
+            rf"\smallskip\centering{setting}",
+            rf"\begin{{tabular}}{{{layout}}}",
+            head,
+        )
+    yield from _rows(shown, columns)
+    yield r"\bottomrule"
+    yield r"\end{longtable}}" if is_long else "\\end{tabular}\n\\end{table}"
+
+
+def _column(shown: Table, column: int, width: int) -> str:
+    if column >= shown.text_columns:
+        return "r"
+    wraps = rf">{{\raggedright\arraybackslash}}p{{{width * _EM_A_LETTER:.1f}em}}"
+    return wraps if width == _WIDEST_TEXT else "l"
+
+
+def _head(name: str, width: int, is_text: bool) -> str:
+    if is_text or _letters(name) <= width:
+        return escaped(name)
+    # A long label may break after a sign, or inside CamelCase.
+    pieces = re.split(r"(?<=[._=,(/])(?!\d)|(?<=[a-z])(?=[A-Z])|(?<=[^\W_]{12})(?=[^\W_]{3})", name)
+    broken = r"\allowbreak{}".join(map(escaped, pieces))
+    return rf"\parbox[b]{{{width * _EM_A_LETTER:.1f}em}}{{\raggedleft {broken}\strut}}"
+
+
+def _rows(shown: Table, columns: list[int]) -> Iterator[str]:
+    marked = {column for column in columns if any(row[column].mark for row in shown.rows)}
+
+    def line(cells: dict[int, Cell]) -> str:
+        return " & ".join(_cell(cells[column], column in marked) for column in columns)
+
+    for place, row in enumerate(shown.rows):
+        if place in shown.rules:
+            yield r"\midrule"
+        if any(row[column].aside for column in columns):
+            yield rf"{line(dict(enumerate(row)))} \\*"
+            asides = {at: Cell(cell.aside and f"({cell.aside})") for at, cell in enumerate(row)}
+            yield rf"{line(asides)} \\[2pt]"
+        else:
+            yield rf"{line(dict(enumerate(row)))} \\"
+
+
+def _cell(cell: Cell, leaves_room: bool) -> str:
+    text = rf"\textbf{{{escaped(cell.text)}}}" if cell.bold else escaped(cell.text)
+    return rf"{text}\makebox[1.2em][l]{{\,{escaped(cell.mark)}}}" if leaves_room else text
+
+
+def document(title: str, extent: str, sections: list[Section]) -> str:
+    lines = [rf"\title{{{escaped(title)}}}\author{{{escaped(extent)}}}\date{{}}\maketitle"]
+    for section in sections:
+        lines += [
+            rf"\section{{{escaped(section.title)}}}",
+            *map(_item, section.items),
+            r"\clearpage",
+        ]
+    body = "\n\n".join(lines)
+    tables = [table(item) for part in sections for item in part.items if isinstance(item, Table)]
+    fonts = _NON_LATIN if any(r"\nonlatin" in text for text in (body, *tables)) else ""
+    return f"{_PREAMBLE}{fonts}\\begin{{document}}\n{body}\n\\end{{document}}\n"
+
+
+def _item(item: Item) -> str:
+    if isinstance(item, Table):
+        return rf"\input{{tables/{item.name}.tex}}"
+    if isinstance(item, Plot):
+        size = r"width=\linewidth,height=0.88\textheight,keepaspectratio"
+        return (
+            f"\\begin{{figure}}[!htbp]\\centering\n"
+            f"\\includegraphics[{size}]{{figures/{item.name}.pdf}}\n"
+            f"\\caption{{{escaped(f'{item.title}. {item.caption}')}}}\\label{{fig:{item.name}}}\n"
+            "\\end{figure}"
+        )
+    if isinstance(item, Remarks):
+        points = "".join(f"\\item {escaped(sentence)}\n" for sentence in item.sentences)
+        return f"\\textbf{{Read with care}}\n\\begin{{itemize}}\n{points}\\end{{itemize}}"
+    return escaped(item)

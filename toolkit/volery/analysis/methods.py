@@ -1,0 +1,143 @@
+"""The methods paragraph, and the table of parameters that goes with it."""
+
+import json
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Any
+
+import pandas as pd
+
+from volery.analysis.benchmark import Benchmark
+from volery.analysis.comparisons import Testing
+from volery.analysis.evidence import Evidence
+from volery.analysis.exhibits import Table, shown
+from volery.analysis.words import count, listed, span
+
+_MOST_DESCRIBED = 12
+_NAMES = {"python": "Python", "volery": "Volery", "numpy": "NumPy", "scipy": "SciPy"}
+
+
+def methods(
+    evidence: Evidence,
+    parts: list[Benchmark],
+    fought: pd.DataFrame,
+    testing: Testing,
+    ranked: set[int],
+) -> str:
+    """`ranked` holds the sizes of the fields whose ranks were tested."""
+    sentences = [*_design(evidence, parts), *_tests(evidence, fought, testing, ranked)]
+    return " ".join([*sentences, *_software(evidence, ranked)])
+
+
+def parameters(evidence: Evidence) -> Table | None:
+    if (frame := _settings(evidence)).empty:
+        return None
+    return Table(
+        name="parameters",
+        title="Parameters",
+        caption="Every parameter of each optimizer, defaults included.",
+        text_columns=3,
+        **shown(frame, {}),
+    )
+
+
+def _own(evidence: Evidence) -> pd.DataFrame:
+    return evidence.cells[evidence.cells["source"] == ""]
+
+
+def _settings(evidence: Evidence) -> pd.DataFrame:
+    own = _own(evidence)
+    rows = [
+        (cell["optimizer"], cell["name"], _written(cell["parameters"]))
+        for cell in (
+            own.drop_duplicates(["optimizer", "optimizer_fingerprint"]) if len(own) else own
+        ).to_dict("records")
+    ]
+    return pd.DataFrame(
+        dict.fromkeys(rows).keys(), columns=["optimizer", "algorithm", "parameters"]
+    )
+
+
+def _written(values: dict[str, Any]) -> str:
+    return (
+        ", ".join(f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in values.items()) or "none"
+    )
+
+
+def _design(evidence: Evidence, parts: list[Benchmark]) -> Iterator[str]:
+    names, own = evidence.optimizers, _own(evidence)
+    suites = [
+        f"{part.title} ({count(len(part.cases), 'problem')}, "
+        f"{span(part.runs.groupby(['case', 'optimizer']).size(), 'run')} of "
+        f"{span(part.cases['budget'], 'evaluation')} each)"
+        for part in parts
+    ]
+    verb = "evaluated" if len(names) == 1 else "compared"
+    yield f"We {verb} {listed(names, _MOST_DESCRIBED)} on {listed(suites, len(suites))}."
+    imported = evidence.cells.drop(own.index)
+    if len(imported):
+        yield (
+            f"The results of {listed(imported['optimizer'].unique(), _MOST_DESCRIBED)} were not "
+            f"run here, but read from {listed(imported['source'].unique())}."
+        )
+    if len(own):
+        settings = _settings(evidence).query("parameters != 'none'")
+        if len(settings) > _MOST_DESCRIBED:
+            yield "The table of parameters gives each optimizer's settings."
+        elif len(settings):
+            each = (f"{name}: {values}" for name, _, values in settings.itertuples(index=False))
+            yield f"The parameters were, for {'; for '.join(each)}."
+        yield (
+            f"Each run's seed was derived from the study's seed ({listed(own['study_seed'].unique())}), "
+            "the problem and the run's number, and was the same for every optimizer."
+        )
+    if evidence.cells["optimum"].notna().any():
+        yield "The error is the best value found less the problem's optimum."
+    if evidence.cells["optimum"].isna().any():
+        yield "Where no optimum is known, the best value itself was compared."
+    if len(tolerances := evidence.cells["tolerance"].dropna().unique()):
+        limits = " or ".join(f"{tolerance:g}" for tolerance in tolerances)
+        yield f"An error within the protocol's tolerance ({limits}) ended the run and counts as zero."
+
+
+def _tests(
+    evidence: Evidence, fought: pd.DataFrame, testing: Testing, ranked: set[int]
+) -> Iterator[str]:
+    kinds = {
+        "signed-rank": "Wilcoxon's signed-rank test on runs paired by seed",
+        "rank-sum": "Wilcoxon's rank-sum test",
+    }
+    if used := [text for kind, text in kinds.items() if (fought["test"] == kind).any()]:
+        yield (
+            f"On each problem, {' or '.join(fought['reference'].unique())} was compared with each "
+            f"rival by {', or otherwise by '.join(used)}, two-sided, with Holm's correction over "
+            "the problems of one suite, dimension and budget. The effect size is Vargha and "
+            "Delaney's A12."
+        )
+    tests = {
+        "Friedman's test followed by Nemenyi's": max(ranked, default=0) > 2,
+        "the exact sign test for two optimizers": 2 in ranked,
+    }
+    if ranked:
+        yield (
+            "Optimizers were ranked on each problem by their mean, and the ranks were compared by "
+            f"{', or '.join(name for name in tests if tests[name])}."
+        )
+    if used or ranked:
+        yield (
+            f"The significance level is {testing.alpha:g}. Results that agree to {evidence.digits} "
+            "significant digits count as ties, and a failed run as worse than any other."
+        )
+
+
+def _software(evidence: Evidence, ranked: set[int]) -> Iterator[str]:
+    if evidence.results and len(_own(evidence)):
+        seen: dict[str, dict[str, None]] = {}
+        for study in evidence.results.studies:
+            for package, release in study["versions"].items():
+                seen.setdefault(package, {})[release] = None
+        platforms = seen.pop("platform", {})
+        packages = [f"{_NAMES.get(name, name)} {' or '.join(seen[name])}" for name in seen]
+        yield f"The runs used {listed(packages, len(packages))}, on {listed(platforms)}."
+    tools = ["volery", "scipy", *["scikit-posthocs"] * (max(ranked, default=0) > 2)]
+    yield f"The analysis used {listed(f'{_NAMES.get(n, n)} {version(n)}' for n in tools)}."

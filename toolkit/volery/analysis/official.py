@@ -1,0 +1,26 @@
+"""What the competitions' organisers lay down beyond a problem's `Protocol`."""
+
+import re
+from functools import lru_cache
+
+from volery import registry
+from volery.errors import InputError
+from volery.problems import Problem
+
+NUMBERED = re.compile(r"(cec\d{4})\.f(\d+)")
+# Its files end in a row of evaluations used, and write a solved run's error as the tolerance.
+COUNTS_EVALUATIONS = "cec2022"
+# The organisers' files do not hold the budget, so the name of their folder says if it is not theirs.
+BUDGET_IN_FOLDER = "-budget-"
+
+
+@lru_cache(maxsize=1024)
+def official_budget(problem: str, dim: int) -> int | None:
+    """None unless the problem is a competition's."""
+    try:
+        found: Problem | None = (
+            registry.problem(problem, dim) if NUMBERED.fullmatch(problem) else None
+        )
+    except InputError:
+        return None
+    return found.protocol.budget if found and found.protocol else None

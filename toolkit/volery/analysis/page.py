@@ -1,0 +1,27 @@
+"""The report as one HTML page that needs no other file and no network."""
+
+import base64
+from collections.abc import Mapping
+
+import jinja2
+
+from volery.analysis.exhibits import Plot, Remarks, Section, Table
+
+
+def page(title: str, extent: str, sections: list[Section], files: Mapping[str, bytes]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "templates"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.tests.update(
+        table=lambda item: isinstance(item, Table),
+        plot=lambda item: isinstance(item, Plot),
+        remarks=lambda item: isinstance(item, Remarks),
+    )
+    environment.filters["embedded"] = lambda name: base64.b64encode(files[name]).decode()
+    return environment.get_template("page.html").render(
+        title=title, extent=extent, sections=sections
+    )

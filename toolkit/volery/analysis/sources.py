@@ -1,0 +1,70 @@
+"""From what the user names to the evidence of a report."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from volery.analysis.entrants import sheet_files
+from volery.analysis.evidence import Evidence, stored
+from volery.analysis.importing import with_imports
+from volery.errors import InputError, unknown, whole_number
+from volery.problems import MAX_BUDGET
+from volery.study.results import Results, load
+from volery.study.store import FILE_NAME
+
+MAX_OPTIMIZERS = 500
+
+Location = str | os.PathLike[str]
+
+
+def gather(
+    source: Results | Location,
+    imports: Location | Iterable[Location],
+    without: str | Iterable[str],
+    suite: str | None,
+    budget: int | None,
+) -> tuple[Evidence, Path]:
+    """The evidence, and the folder in which its report belongs."""
+    paths = [
+        Path(path) for path in ([imports] if isinstance(imports, str | os.PathLike) else imports)
+    ]
+    if isinstance(source, Results):
+        results, home = source, source.folder
+    else:
+        path = Path(source)
+        home = path.parent if path.is_file() else path
+        is_store = path.name == FILE_NAME or (path / FILE_NAME).exists()
+        if not is_store and (path.is_file() or (path.is_dir() and sheet_files(path))):
+            results, paths = None, [path, *paths]
+        else:
+            results = load(home)
+    own = stored(results) if results else None
+    if own and not paths:
+        if suite or budget is not None:
+            raise InputError("suite and budget describe imported files, and there are none.")
+        evidence = own
+    else:
+        budget = budget if budget is None else whole_number("budget", budget, 1, MAX_BUDGET)
+        evidence = with_imports(own, paths, suite, budget)
+    if evidence.runs.empty:
+        raise InputError(f"{home} holds no finished runs yet.")
+    return _leave_out(evidence, [without] if isinstance(without, str) else without), home
+
+
+def _leave_out(evidence: Evidence, patterns: Iterable[str]) -> Evidence:
+    names, gone = evidence.optimizers, set()
+    for pattern in patterns:
+        found = [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]
+        if not found:
+            raise unknown("optimizer", pattern, names)
+        gone.update(found)
+    runs, cells = (t[~t["optimizer"].isin(gone)] for t in (evidence.runs, evidence.cells))
+    if runs.empty:
+        raise InputError("Every optimizer with runs is left out.")
+    if (size := len(names) - len(gone)) > MAX_OPTIMIZERS:
+        raise InputError(
+            f"A report takes at most {MAX_OPTIMIZERS} optimizers, not {size:,}. Leave some out."
+        )
+    return replace(evidence, runs=runs, cells=cells)

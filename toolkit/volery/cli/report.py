@@ -1,0 +1,49 @@
+"""`volery report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+
+def command(
+    folder: Annotated[
+        Path, typer.Argument(help="A results folder, or others' results to report on their own.")
+    ],
+    reference: Annotated[
+        str | None, Option(help="The optimizer to test the others against. [default: the first]")
+    ] = None,
+    without: Annotated[
+        list[str] | None, Option(help="Leave out this optimizer, or a pattern such as 'mealpy.*'.")
+    ] = None,
+    imports: Annotated[
+        list[Path] | None,
+        Option("--import", help="Others' results: a long CSV, or a folder of CEC text files."),
+    ] = None,
+    suite: Annotated[str | None, Option(help="The suite of imports that do not name it.")] = None,
+    budget: Annotated[
+        int | None, Option(help="The budget of imports that do not state it. [default: official]")
+    ] = None,
+    alpha: Annotated[float, Option(help="The significance level.")] = 0.05,
+    unpaired: Annotated[
+        bool, Option("--unpaired", help="Use the rank-sum test even where runs share seeds.")
+    ] = False,
+    out: Annotated[Path | None, Option(help="Where to write. [default: FOLDER/report]")] = None,
+) -> None:
+    """Write the tables, figures and findings of a study as a page, LaTeX, CSV and Excel."""
+    from volery.analysis.report import Report
+
+    report = Report(
+        folder,
+        reference=reference,
+        without=without or (),
+        imports=imports or (),
+        suite=suite,
+        budget=budget,
+        alpha=alpha,
+        paired=not unpaired,
+    )
+    page = report.write(out)
+    print(*report.findings, *(f"Note: {note}" for note in report.cautions), sep="\n\n")
+    print(f"\nReport: {page}")
