@@ -24,18 +24,22 @@ ITERATIONS = (20, 50, 100)
 GRID_SEEDS = 5
 PAPER = "MSSA-BP"
 PRODUCT = "area × velocity"
-# English, the USGS's field names, Portuguese as Brazil's water agency writes it, and Chinese.
+# English, the USGS's field names and codes, Portuguese, and Chinese.
 USUAL_NAMES: dict[str, Sequence[str]] = {
     "level": [
         "(water)?level(m|cm|ft)?",
         "gau?geheight(va)?",
         "depth(m|ft)?",
         "stage(m|ft)?",
-        "cota|水位",
+        r"cota|水位|\d+00065",
     ],
     "area": ["(chan|wetted|crosssection(al)?)?area(m2|ft2)?", "areamolhada|(断面)?面积|断面积"],
-    "velocity": ["(chan|mean)?velocity(mean|ms|fts)?", "velmedia|(平均)?流速"],
-    "discharge": ["discharge(va)?", "(discharge|flow)(m3s|cms|cfs)?", "q|vazao|vazão|流量"],
+    "velocity": ["(chan|mean)?velocity(mean|ms|fts)?", r"velmedia|(平均)?流速|\d+72255"],
+    "discharge": [
+        "discharge(va)?",
+        "(discharge|flow)(m3s|cms|cfs)?",
+        r"q|vazao|vazão|流量|\d+00060",
+    ],
 }
 
 

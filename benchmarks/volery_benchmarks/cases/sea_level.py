@@ -104,7 +104,7 @@ class SeaLevel:
         yield Grid(title, list(frame.columns), frame.to_numpy().tolist())
         yield "Each month's forecast feeds the next; the scores above are for one month ahead."
         if places[-1] < len(record.levels) - 1:
-            yield f"The record ends in gaps; the forecast follows {self.lags} earlier months."
+            yield f"The latest months have gaps, so the forecast starts at {months[0]}."
         recent = np.arange(max(places[-1] - 59, 0), places[-1] + 1)
         curves = {
             "measured": (record.dates(recent), record.levels[recent]),

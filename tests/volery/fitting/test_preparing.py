@@ -139,3 +139,21 @@ def test_real_gaugings_lose_the_columns_that_restate_discharge(shared):
     table = open_table(shared / "data/river/skagit-12200500-gaugings.csv")
     _, notes = prepare(table, Question(target="discharge_va"), Split())
     assert "Left out (restating the target): chan_discharge, discharge_cms." in notes
+
+
+def test_a_level_that_falls_by_ones_is_no_counter(prepared, frame):
+    frame["level"] = 100 + np.cumsum(np.tile([5, 4] + [-1] * 10, 5))
+    assert "level" in prepared(frame)[0].features
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda flow: flow.map("{:.2f} m".format), "too many classes"),
+        (lambda flow: flow.mask(flow.index == 3, 1e300), "Row 5 has a number beyond"),
+        (lambda flow: 0 * flow + 1.5, "1.5 in every training row"),
+    ],
+)
+def test_an_unfit_target_is_refused(prepared, frame, change, cause):
+    with pytest.raises(InputError, match=cause):
+        prepared(frame.assign(flow=change(frame["flow"])))

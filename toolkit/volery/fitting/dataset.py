@@ -15,6 +15,8 @@ from volery.tables.spelling import to_number
 from volery.tables.table import folded
 
 MIN_ROWS = 10
+# Sums of squares must stay finite.
+MAX_MAGNITUDE = 1e100
 
 Mask = NDArray[np.bool_]
 
@@ -37,6 +39,14 @@ class Dataset:
     target_name: str
     rows: Ints
     times: NDArray[Any] | None = None
+
+    def __post_init__(self) -> None:
+        for numbers in (self.inputs,) if self.classify else (self.inputs, self.target):
+            if len(huge := np.nonzero(np.abs(numbers) > MAX_MAGNITUDE)[0]):
+                raise InputError(
+                    f"Row {self.rows[huge[0]]} has a number beyond ±{MAX_MAGNITUDE:g}. "
+                    "If it stands for no value, pass it as --missing."
+                )
 
     @property
     def classify(self) -> bool:

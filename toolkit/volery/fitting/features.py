@@ -36,16 +36,22 @@ def unfit_by_form(table: Table, name: str) -> str | None:
 
 def _is_counter(name: str, values: Floats) -> bool:
     known = values[~np.isnan(values)]
-    if (known != known.round()).any():
+    if not len(known) or (known != known.round()).any():
         return False
-    if _IDENTIFIER.fullmatch(without_unit(folded(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))):
+    words = without_unit(folded(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
+    distinct, span = len(np.unique(known)), np.ptp(known) + 1
+    # "num_rooms" is an amount; "num_sample" has many values and leaves hardly any out.
+    is_serial = words.startswith("num") and distinct > max(0.9 * span, 0.3 * len(known), 50)
+    if is_serial or _IDENTIFIER.fullmatch(words):
         return True
     steps = np.diff(known)
     steps = steps[steps != 0]
     if len(steps) < _FEWEST_STEPS:
         return False
-    shuffled_counter = np.ptp(known) + 1 == len(np.unique(known)) == len(known)
-    return bool(shuffled_counter or max((steps == 1).mean(), (steps == -1).mean()) > 0.8)
+    shuffled_counter = span == distinct == len(known)
+    # A river's level in cm also falls by ones, but it takes many steps to rise again.
+    steps *= np.sign(np.median(steps))
+    return bool(shuffled_counter or ((steps == 1).mean() > 0.8 and (steps < 0).mean() < 0.05))
 
 
 def unfit_by_values(values: Floats, target: NDArray[Any]) -> str | None:

@@ -31,6 +31,8 @@ def predictions(model: ModelFile, network: Any, table: Table) -> tuple[pd.DataFr
         notes.append(
             f"{len(gaps):,} lack an input and are left empty (the first is row {gaps[0]})."
         )
+    if len(frame) and (empty := frame.index[-1] - frame.index[0] + 1 - len(frame)):
+        notes.append(f"Wholly empty rows are no part of the table; {empty:,} were skipped.")
     for known, values in zip(model.inputs, inputs.T, strict=True):
         if count := np.count_nonzero((values < known.low) | (values > known.high)):
             span = f"{known.low:.6g} to {known.high:.6g}"

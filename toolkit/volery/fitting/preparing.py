@@ -147,7 +147,7 @@ def _unseen_classes(dataset: Dataset) -> list[str]:
     unseen = {
         str(c) for train, test in dataset.folds for c in set(target[test]) - set(target[train])
     }
-    return [f"The class {name!r} is tested but never trained on." for name in sorted(unseen)]
+    return _by_reason("Classes in the test rows", dict.fromkeys(sorted(unseen), "never trained on"))
 
 
 def _by_reason(title: str, reasons: dict[str, str]) -> list[str]:

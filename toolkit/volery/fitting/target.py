@@ -28,10 +28,10 @@ def read_target(table: Table, name: str, task: str | None) -> tuple[NDArray[Any]
     if task is None and numbered and not _are_class_numbers(column.dropna()):
         return table.numbers(name), [f"Target: {name} (regression)."]
     labels, merged = _one_spelling(as_text(column))
-    if (count := labels.nunique()) > MAX_CLASSES:
+    if (count := labels.nunique()) > min(MAX_CLASSES, max(2, labels.count() / 2)):
         raise InputError(
-            f"{name!r} has {count:,} classes, such as {labels.dropna().iloc[0]!r}, and the limit "
-            f"is {MAX_CLASSES}. If they are meant as numbers, remove any words or units from them."
+            f"{name!r} has too many classes: {count:,} in {labels.count():,} rows, such as "
+            f"{labels.dropna().iloc[0]!r}. If they are amounts, take the words or units out."
         )
     doubt = "; --task regression reads them as amounts" if task is None and numbered else ""
     return labels.to_numpy(object), [f"Target: {name} ({count} classes{doubt}).", *merged]

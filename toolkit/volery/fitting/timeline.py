@@ -83,7 +83,9 @@ def _time_column(table: Table, names: list[str]) -> str | None:
             is_sorted = known.is_monotonic_increasing or known.is_monotonic_decreasing
             if _STAMP_NAME.fullmatch(short) or (_CLOCK_NAME.fullmatch(short) and is_sorted):
                 return name
-    return next(iter(days), None)
+    # One day's log is ordered by its times, and by nothing if it has none.
+    has_clock = any(_is_clock(table.frame[name]) for name in names)
+    return next((name for name in days if has_clock or table.frame[name].nunique() > 1), None)
 
 
 def holds_dates(table: Table, name: str) -> bool:
