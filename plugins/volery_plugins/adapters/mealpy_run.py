@@ -12,6 +12,7 @@ import numpy as np
 from volery.arrays import Floats
 from volery.task import Stop
 from volery_plugins.adapters.isolation import import_library
+from volery_plugins.adapters.mealpy_repairs import AnyScaleGenerator, repair
 from volery_plugins.adapters.objective import Objective
 
 MAX_EPOCHS = 100_000
@@ -113,28 +114,9 @@ def _solve(model: Any, problem: Any, rng: np.random.Generator) -> None:
 
     _around(model, "after_initialization", forget_history)
     model.track_optimize_step = model.track_optimize_process = lambda *_: None
-    if model.name == "OriginalPSS":
-        model.create_population = _seeded_unit_points(model.sampling_method, problem.n_dims, rng)
-    if problem.ub.min() < 0:
-        rng = _AnyScaleGenerator(rng.bit_generator)
+    repair(model, problem.n_dims, rng)
     # Given a number, mealpy would draw the first population and the moves from equal streams.
-    model.solve(problem, seed=rng)
-
-
-class _AnyScaleGenerator(np.random.Generator):
-    """Some classes use the upper bounds as standard deviations, which NumPy refuses if negative."""
-
-    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
-        return super().normal(loc, np.abs(scale), size)
-
-
-def _seeded_unit_points(method: str, dim: int, rng: np.random.Generator) -> Callable[[int], Floats]:
-    """In place of PSS's samplers, of which one takes no seed and the other crashes."""
-    from scipy.stats import qmc
-
-    if method == "MC":
-        return lambda count: rng.random((count, dim))
-    return qmc.LatinHypercube(dim, rng=rng).random
+    model.solve(problem, seed=AnyScaleGenerator(rng.bit_generator) if problem.ub.min() < 0 else rng)
 
 
 def _around(model: Any, method: str, wrapper: Callable[..., None]) -> None:

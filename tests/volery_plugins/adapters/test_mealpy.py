@@ -76,6 +76,12 @@ def test_a_zero_objective_and_one_variable_do_not_crash(name):
     assert (result.fun, result.nfev) == (0, 400)
 
 
+def test_a_roulette_wheel_that_one_member_owns_does_not_spin_forever():
+    values = iter([0.5])
+    optimizer = volery.optimizer("mealpy.MultiGA", population=10, selection="roulette")
+    assert volery.minimize(lambda x: next(values, 1.0), BOX, optimizer, 40, 0).nfev == 40
+
+
 def test_a_crash_names_the_optimizer_and_its_settings():
     with pytest.raises(LibraryError, match=r"mealpy\.BaseGA\(population=25, pc=0\.95.*IndexError"):
         volery.minimize(sphere, BOX, volery.optimizer("mealpy.BaseGA", population=25), 200)

@@ -97,6 +97,8 @@ def test_cmaes_solves_an_ellipsoid_and_restarts_with_doubled_populations():
 
 def test_minion_runs_with_the_librarys_defaults_and_takes_ours():
     minionpy = pytest.importorskip("minionpy")
+    others = {"population": 33, "minimum_population_size": 9, "memory_size": 2}
+    others |= {"archive_size_ratio": 0.5, "archive_rate": 0.5}
     for name in (name for name in volery.optimizers() if name.startswith("minion.")):
         rng = np.random.default_rng(0)
         theirs = []
@@ -111,7 +113,7 @@ def test_minion_runs_with_the_librarys_defaults_and_takes_ours():
         usual = run(name, 3000).fun
         assert usual == pytest.approx(min(theirs[:3000])), name
         for key, value in settings(volery.optimizer(name)).items():
-            other = 33 if value is None else 4 + (value == 4) if type(value) is int else value * 0.6
+            other = others.get(key) or value / 4
             assert run(name, 3000, **{key: other}).fun != usual, (name, key)
 
 

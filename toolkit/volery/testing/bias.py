@@ -17,7 +17,7 @@ from volery.testing.trial import PATIENCE
 
 DIM = 10
 BUDGET = 3000
-SEEDS = 5
+SEEDS = 9
 # Smaller errors count as this one: near the origin, floats alone allow far smaller ones.
 FLOOR = 1e-8
 METHOD = f"median error of {SEEDS} runs, {DIM} variables, {BUDGET:,} evaluations"

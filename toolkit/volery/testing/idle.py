@@ -47,7 +47,8 @@ def idle_parameters(subject: Subject) -> list[str]:
                     trial = Subject(variant, subject.patience).run(problem, budget)
                     seen[key] = trial.fingerprint
                 except HangError:
-                    seen[key] = "hangs"
+                    # A value that makes it hang has an effect, whatever it is compared with.
+                    seen[key] = object()
         return seen[key]
 
     def effects(name: str) -> Iterator[bool]:

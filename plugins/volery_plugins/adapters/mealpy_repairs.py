@@ -1,0 +1,53 @@
+"""Repairs for the mealpy classes that would hang, crash or ignore the seed."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from volery.arrays import Floats
+
+_REPEATS_THAT_MEAN_STUCK = 30
+
+
+class AnyScaleGenerator(np.random.Generator):
+    """Some classes use the upper bounds as standard deviations, which NumPy refuses if negative."""
+
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        return super().normal(loc, np.abs(scale), size)
+
+
+def repair(model: Any, dim: int, rng: np.random.Generator) -> None:
+    if model.name == "OriginalPSS":
+        model.create_population = _seeded_unit_points(model.sampling_method, dim, rng)
+    if getattr(model, "selection", None) == "roulette":
+        wheel = model.get_index_roulette_wheel_selection
+        model.get_index_roulette_wheel_selection = _never_stuck(wheel, rng)
+
+
+def _seeded_unit_points(method: str, dim: int, rng: np.random.Generator) -> Callable[[int], Floats]:
+    """In place of PSS's samplers, of which one takes no seed and the other crashes."""
+    from scipy.stats import qmc
+
+    if method == "MC":
+        return lambda count: rng.random((count, dim))
+    return qmc.LatinHypercube(dim, rng=rng).random
+
+
+def _never_stuck(
+    spin: Callable[[Floats], int], rng: np.random.Generator
+) -> Callable[[Floats], int]:
+    """The genetic algorithms spin until they have two different parents.
+
+    When all members but one are equal, that one has the whole wheel, and they would spin forever.
+    """
+    last, repeats = -1, 0
+
+    def choose(values: Floats) -> int:
+        nonlocal last, repeats
+        stuck = repeats >= _REPEATS_THAT_MEAN_STUCK
+        chosen = int(rng.integers(len(values))) if stuck else spin(values)
+        last, repeats = chosen, repeats + 1 if chosen == last else 0
+        return chosen
+
+    return choose
