@@ -95,7 +95,7 @@ class Leak:
         yield describe_recipes(networks[0])
         methods = [*networks, *rules, linear_model(dataset), _commonest(dataset)]
         yield from trial.run(dataset, methods, folder, [PLAIN, PAPER, DEFAULT])
-        yield folder.account()
+        yield folder.write()
 
     def _ready_features(self, table: Table, target: str, split: Split) -> Prepared:
         """Sensor statistics such as PS1_mean are the inputs, where the table has them."""
@@ -112,7 +112,7 @@ class Leak:
         columns = list(columns_for(table, self.named, USUAL_NAMES).values())
         dataset, levels, notes = pipe_rows(table, columns, target, split, self.alarm)
         features = dict(zip(dataset.features, dataset.inputs.T, strict=True))
-        folder.write("levels.csv", pd.DataFrame({"row": dataset.rows, "level": levels, **features}))
+        folder.add("levels.csv", pd.DataFrame({"row": dataset.rows, "level": levels, **features}))
         counts = (f"{np.sum(levels == at):,} {name}" for at, name in pipeline.LEVELS.items())
         notes.append(f"Rows by that rule on the measured imbalance: {', '.join(counts)}.")
         if not target or not set(dataset.classes) <= set(map(str, pipeline.LEVELS)):

@@ -71,8 +71,8 @@ class River:
         if self.grid:
             seeds = min(len(outcomes[PAPER].records), GRID_SEEDS)
             yield _grid(dataset, outcomes[PAPER].method, range(trial.seed, trial.seed + seeds))
-        folder.write("repairs.csv", repairs)
-        yield folder.account()
+        folder.add("repairs.csv", repairs)
+        yield folder.write()
 
 
 def _products(dataset: Dataset) -> list[Method]:

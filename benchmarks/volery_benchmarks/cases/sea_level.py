@@ -59,9 +59,9 @@ class SeaLevel:
         yield _extremes(dataset, outcomes)
         series = outcomes[PAPER].networks[0].search_series_
         if inertia := {label: series[key].T for key, label in _SWARMS.items() if key in series}:
-            folder.write("inertia.png", figures.lines(inertia, "evaluations", "inertia weight"))
+            folder.add("inertia.png", figures.lines(inertia, "evaluations", "inertia weight"))
         yield from self._forecast(record, dataset, outcomes[DEFAULT], folder)
-        yield folder.account()
+        yield folder.write()
 
     def dataset(self, record: Record) -> tuple[Dataset, str]:
         """The latest windows. A short record is shared out in the proportion asked for."""
@@ -111,8 +111,8 @@ class SeaLevel:
             "forecast": (dates, levels),
             "climatology": (dates, usual),
         }
-        folder.write("forecast.csv", frame)
-        folder.write("forecast.png", figures.lines(curves, "", dataset.target_name))
+        folder.add("forecast.csv", frame)
+        folder.add("forecast.png", figures.lines(curves, "", dataset.target_name))
 
 
 def climatology(dataset: Dataset, known: np.ndarray | slice, dates: np.ndarray) -> Floats:

@@ -62,7 +62,7 @@ def leaking_pipe(rule: AlarmRule) -> Table:
     """The levels come from the true leak, which the meters show only through noise and surges."""
     rng, episodes, length, interval = np.random.default_rng(0), 75, 40, 5.0
     count = episodes * length
-    seconds = np.arange(0, interval * count, interval, np.float64)
+    seconds = np.arange(0, interval * count, interval, dtype=np.float64)
     inlet = _lagging(np.repeat(rng.uniform(36, 44, count // 100), 100), 4)
     delivery, resistance = 8.0, 32 / 200**2
     opening = np.zeros((episodes, length))

@@ -153,3 +153,9 @@ def test_help_loads_no_heavy_library():
     ).stdout.split()
     assert "volery_benchmarks.cases.commands" in loaded
     assert not {"pandas", "sklearn", "matplotlib", "numba"} & set(loaded)
+
+
+def test_a_file_that_is_not_from_an_earlier_run_is_kept(fit):
+    Path("scores.csv").write_text("mine")
+    assert fit("--out", ".").returncode == 2
+    assert Path("scores.csv").read_text() == "mine"

@@ -66,9 +66,9 @@ def fit_file(
     linear, first = linear_model(dataset), f"{next(iter(networks.starts))}-BP"
     methods = [*started_networks(dataset, networks.starts, **settings), linear]
     outcomes = yield from trial.run(dataset, methods, folder, [PLAIN, first, linear.name])
-    yield folder.account()
     if networks.save:
         yield _save(outcomes[first], dataset, table, networks.save, networks.refit)
+    yield folder.write()
 
 
 def _save(outcome: Outcome, dataset: Dataset, table: Table, path: Path, refit: bool) -> str:

@@ -49,10 +49,10 @@ class Trial:
         yield from significance.verdicts(outcomes, deciding_metric(dataset), count)
         if dataset.classify:
             yield from summary.confusion_tables(dataset, [outcomes[name] for name in shown])
-        folder.write("scores.csv", _scores(outcomes, seeds))
-        folder.write("predictions.csv", _predictions(dataset, outcomes))
+        folder.add("scores.csv", _scores(outcomes, seeds))
+        folder.add("predictions.csv", _predictions(dataset, outcomes))
         for name, figure in figures.standard(dataset, outcomes, shown):
-            folder.write(name, figure)
+            folder.add(name, figure)
         if lacking := undrawable(
             [dataset.target_name, *(dataset.classes if dataset.classify else ())]
         ):

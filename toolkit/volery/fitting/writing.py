@@ -7,8 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from volery.analysis.folder import write_folder
 from volery.errors import InputError
 
+_TABLES = ("scores", "predictions", "repairs", "forecast", "levels")
+# A class such as -1 is a plain number to a spreadsheet, and stays one.
 _FORMULA = re.compile(r"^(?=[=+\-@\t\r])(?![-+]?[\d.]*$)")
 
 
@@ -57,20 +60,17 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 
 
 class Folder:
-    """Where a comparison's tables and figures go."""
+    """Where a comparison's tables and figures go. They replace those of an earlier one only."""
 
     def __init__(self, path: Path, source: Path | None) -> None:
-        self._path, self._source = path, source
-        self._written: list[str] = []
-        for name in ("scores.csv", "predictions.csv"):
-            check_target(path / name, [source])
+        self._path = path
+        self._files: dict[str, bytes] = {}
+        for name in _TABLES:
+            check_target(path / f"{name}.csv", [source])
 
-    def write(self, name: str, content: bytes | pd.DataFrame) -> None:
-        check_target(self._path / name, [self._source])
-        write_whole(
-            self._path / name, content if isinstance(content, bytes) else csv_bytes(content)
-        )
-        self._written.append(name)
+    def add(self, name: str, content: bytes | pd.DataFrame) -> None:
+        self._files[name] = content if isinstance(content, bytes) else csv_bytes(content)
 
-    def account(self) -> str:
-        return f"Wrote {', '.join(self._written)} in {self._path}"
+    def write(self) -> str:
+        write_folder(self._path, self._files, "comparison")
+        return f"Wrote {', '.join(self._files)} in {self._path}"
