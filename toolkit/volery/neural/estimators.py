@@ -143,7 +143,7 @@ class SwarmMLPRegressor(RegressorMixin, _SwarmMLP):  # type: ignore[misc]
         budget: Evaluations of the loss in the search.
         bound: Search each weight within ±bound; "auto" fits the box to each layer.
         trainer: "lm", "lbfgs", "momentum", "auto" (by size), or None to keep the search's result.
-        max_iter: The most training steps; "auto" is 300 to 1,500, by the number of rows.
+        max_iter: The most training steps; "auto" is 320 to 1,600, by the number of rows.
         tol: Stop when a few steps change the penalised loss by less than this share.
         learning_rate, momentum: For trainer="momentum".
         alpha: The weight penalty; "auto" chooses it on held-out rows.

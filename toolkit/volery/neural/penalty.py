@@ -8,17 +8,19 @@ from volery.arrays import Floats
 from volery.neural.network import Network
 from volery.neural.rows import Rows
 from volery.neural.trainers import Trainer
+from volery.neural.validation import Split
 
 # The path starts weak and then rises: units that a strong penalty has silenced do not recover.
 FIRST_ALPHA = 0.15
 _RISES, _RISE = 5, 3.0
-_FALLS, _FALL = 6, 9.0
-# The first and the last training are each two stages long.
-STAGES = 2 + _RISES + _FALLS + 2
+_FALLS, _FALL = 5, 9.0
+# Trainings from the start, and the last one, are each two stages long.
+STAGES = 2 + _RISES + 2 + _FALLS + 2
 _HOPELESS, _WORTHWHILE = 1.3, 0.99
 _BIAS_SHARE, _SKIP_SHARE = 0.3, 0.1
 _LEAST_RELEVANCE = 0.1
 _SILENT = 0.03
+_LITTLE_EXPLAINED = 0.6
 
 
 def plain_penalty(network: Network) -> Floats:
@@ -52,18 +54,17 @@ class _Trial:
 
 
 def train_with_chosen_penalty(
-    train: Trainer, start: Floats, rows: Rows, split: tuple[Rows, Rows], stage: int
+    train: Trainer, start: Floats, rows: Rows, split: Split, stage: int
 ) -> tuple[Floats, float]:
-    """The weights after a last training on all rows, and the chosen penalty times their number.
+    """The weights after a last training on all rows, and the chosen penalty on Σ weight².
 
     It takes at most `STAGES` × `stage` steps.
     """
-    network, (fitted, held) = train.network, split
-    if network.classifies:
-        held = _with_doubt(held)
+    network, fitted = train.network, split.fitted.in_float32()
+    held = _with_doubt(split.held, split.held_count) if network.classifies else split.held
 
     def attempt(alpha: float, weights: Floats, first: bool = False) -> _Trial:
-        penalty = _shaped_penalty(network, None if first else weights) * alpha / len(fitted)
+        penalty = _shaped_penalty(network, None if first else weights) * alpha / split.fitted_count
         weights = train(weights, fitted, penalty, 2 * stage if first else stage)
         return _Trial(alpha, weights, network.loss(weights, held))
 
@@ -76,18 +77,23 @@ def train_with_chosen_penalty(
             break
         if _is_linear(network, trial.weights):
             break
+    if not network.classifies and train.losses[-1] > _LITTLE_EXPLAINED:
+        # Either noise, or fine detail that even the first penalty wiped out.
+        trial = attempt(FIRST_ALPHA / _FALL**3, start, first=True)
+        if trial.held_loss * _HOPELESS < best.held_loss:
+            best = trial
     # On ample data a stronger penalty may have won only because it was trained for longer.
-    ample = len(fitted) > network.size and not _is_linear(network, best.weights)
-    for _ in range(_FALLS if ample or best.alpha == FIRST_ALPHA else 0):
+    ample = split.fitted_count > network.size and not _is_linear(network, best.weights)
+    for _ in range(_FALLS if ample or best.alpha <= FIRST_ALPHA else 0):
         trial = attempt(best.alpha / _FALL, best.weights)
         if not trial.held_loss < _WORTHWHILE * best.held_loss:
             break
         best = trial
     weights = best.weights
     for _ in range(2):
-        penalty = _shaped_penalty(network, weights) * best.alpha / len(rows)
+        penalty = _shaped_penalty(network, weights) * best.alpha / split.count
         weights = train(weights, rows, penalty, stage)
-    return weights, best.alpha
+    return weights, best.alpha / split.count
 
 
 def _is_linear(network: Network, weights: Floats) -> bool:
@@ -95,7 +101,7 @@ def _is_linear(network: Network, weights: Floats) -> bool:
     return network.skip and bool(np.abs(network.split(weights)[-2][:-1]).max() < _SILENT)
 
 
-def _with_doubt(held: Rows) -> Rows:
+def _with_doubt(held: Rows, count: float) -> Rows:
     """Count about one label as wrong: a few rows without an error do not justify certainty."""
-    doubt, classes = 1 / (len(held) + 2), max(len(held.targets), 2)
+    doubt, classes = 1 / (count + 2), max(len(held.targets), 2)
     return Rows(held.inputs, held.targets * (1 - doubt) + doubt / classes, held.shares)

@@ -92,8 +92,8 @@ class Recipe:
         validates = self.alpha is None and method is not None and stage > 0
         # The matrices are small: more threads would only wait for each other.
         with _thread_pools().limit(limits=1, user_api="blas"):
-            split = hold_out(rows, classifies, splitting) if validates else None
-            fitted = split[0] if split else rows
+            split = hold_out(rows, weight, classifies, splitting) if validates else None
+            fitted = split.fitted if split else rows
             start = search(network, fitted, self.optimizer, self.budget, self.bound, searching)
             losses = [network.loss(start.weights, fitted)]
             if method is None:
@@ -102,10 +102,10 @@ class Recipe:
             rows = rows.in_float32()
             if split:
                 stage = math.ceil(stage / _LM_STEP_WORTH) if method == "lm" else stage
-                weights, alpha = penalty.train_with_chosen_penalty(
-                    train, start.weights, rows, (fitted.in_float32(), split[1]), stage
+                weights, strength = penalty.train_with_chosen_penalty(
+                    train, start.weights, rows, split, stage
                 )
-                alpha *= weight / len(rows)
+                alpha = strength * weight
             else:
                 fallback = penalty.FIRST_ALPHA * min(weight / len(rows), 1)
                 alpha = fallback if self.alpha is None else self.alpha

@@ -6,7 +6,7 @@ from volery.neural.rows import Rows
 # The figures below are for this many rows or fewer, and grow with the fourth root of any more.
 _SMALL_DATA, _MOST_GROWTH = 200, 5.0
 _REGRESSOR_WIDTH, _CLASSIFIER_WIDTH, _LEAST_WIDTH = 16, 24, 6
-_STEPS = 300
+_STEPS = 320
 _LM_WEIGHTS = 150
 # Levenberg–Marquardt is worth giving up this much of the width for.
 _NARROWING = 0.6

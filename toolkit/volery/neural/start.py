@@ -13,8 +13,8 @@ from volery.problems import Problem
 from volery.task import Optimizer, Task
 
 SEARCH_ROWS = 512
-# For hidden layers, in Glorot limits: how far the box's centre strays from zero, and its reach.
-_CENTRE, _REACH = 2.0, 0.5
+# A hidden layer's box is centred within ±_CENTRE / √(fan in), and spans _REACH Glorot limits.
+_CENTRE, _REACH = 3.0, 0.5
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def start_box(
             layer *= np.sqrt(6 / (sum(layer.shape) - 1))
         skip /= np.sqrt(network.sizes[0])
         for middle, layer in zip(network.split(centre), layers[:-1], strict=False):
-            middle += _CENTRE * rng.uniform(-layer, layer)
+            middle += rng.uniform(-1, 1, layer.shape) * (_CENTRE / np.sqrt(len(layer) - 1))
             layer *= _REACH
     return centre, reach
 
