@@ -66,7 +66,8 @@ class Benchmark:
             return has_run[:, chosen].all(axis=1).sum() * (chosen.sum() - 1), chosen.sum()
 
         chosen = max(np.unique(has_run, axis=0)[::-1], key=size)
-        return list(present.index[has_run[:, chosen].all(axis=1)]), list(present.columns[chosen])
+        whole = present.loc[:, chosen].all(axis=1)
+        return list(whole.index[whole]), list(present.columns[chosen])
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
@@ -151,7 +152,7 @@ def _benchmark(
 
 def _parts(cases: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     for suite, members in cases.groupby("suite", sort=False):
-        name = re.sub(r"^cec(?=\d+$)", "CEC", str(suite)) or "Own problems"
+        name = re.sub(r"^cec(?=\d+$)", "CEC", str(suite)) or "Custom problems"
         for sized in _split(members, "dim"):
             title = f"{name}, D={sized['dim'].iloc[0]}" if sized["dim"].nunique() == 1 else name
             budgets = _split(sized, "budget")

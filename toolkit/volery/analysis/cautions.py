@@ -79,8 +79,8 @@ def _unfinished(evidence: Evidence) -> Iterator[str]:
     if missing.any():
         names = missing[missing > 0].index.unique("optimizer")
         yield (
-            f"The study is unfinished: it lacks {missing.sum():,} of {count(planned.sum(), 'run')}, "
-            f"of {listed(names)}. The figures rest on the runs so far."
+            f"The study is unfinished: {missing.sum():,} of {count(planned.sum(), 'run')} are "
+            f"missing, from {listed(names)}. The report rests on the runs so far."
         )
 
 

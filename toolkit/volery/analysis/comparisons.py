@@ -90,9 +90,9 @@ class RankTest:
 def obstacle(ranks: pd.DataFrame) -> str:
     """Why these ranks cannot be tested; empty if they can."""
     if ranks.shape[1] < 2:
-        return "it takes two optimizers on the same problems"
+        return "that takes two optimizers on the same problems"
     if len(ranks) < 2:
-        return "it takes at least two problems"
+        return "that takes at least two problems"
     return "" if ranks.nunique(axis=1).max() > 1 else "the optimizers tie on every problem"
 
 
@@ -105,7 +105,7 @@ def rank_test(ranks: pd.DataFrame, alpha: float) -> RankTest:
         p = float(stats.binomtest(int((first == 1).sum()), int((first != 1.5).sum())).pvalue)
         pairs = np.array([[1, p], [p, 1]])
     else:
-        # It loads seaborn and statsmodels, which takes a second.
+        # It loads seaborn and pyplot, which is slow.
         from scikit_posthocs import posthoc_nemenyi_friedman
 
         chi_square, p = map(float, stats.friedmanchisquare(*ranks.to_numpy().T))

@@ -93,12 +93,12 @@ def _top_target(part: Benchmark) -> int:
 def _targets(part: Benchmark, case: int, top: int) -> Floats:
     finals = part.runs.loc[(part.runs["case"] == case) & np.isfinite(part.runs["error"]), "error"]
     if np.isnan(part.cases["optimum"][case]) and len(finals):
-        return np.quantile(finals, np.linspace(0, 1, _QUANTILE_TARGETS))
+        return np.asarray(np.quantile(finals, np.linspace(0, 1, _QUANTILE_TARGETS)))
     return np.logspace(LOWEST_TARGET, top, (top - LOWEST_TARGET) * _TARGETS_PER_DECADE + 1)
 
 
 def _traces(details: list[Detail], runs: int, budget: int) -> tuple[Floats, Floats]:
-    """Best values on one grid. A run that stopped early holds its last; a failed one is infinite."""
+    """Best values on one grid. A run that stopped holds its last; a failed one is infinite."""
     grid = np.unique(np.concatenate([[budget], *(detail.trace[:, 0] for detail in details)]))
     values = np.full((runs, len(grid)), np.inf)
     for row, detail in zip(values, details, strict=False):
@@ -118,7 +118,7 @@ def _series(details: list[Detail], budget: int) -> dict[str, Floats]:
         shares = SHARES[SHARES * budget <= detail.trace[-1, 0]]
         for name, points in detail.series.items():
             row = np.full(len(SHARES), np.nan)
-            row[: len(shares)] = np.interp(shares * budget, *points.T, left=np.nan)
+            row[: len(shares)] = np.interp(shares * budget, points[:, 0], points[:, 1], left=np.nan)
             rows[name].append(row)
     return {name: band(SHARES, np.array(lines)).quartiles[1] for name, lines in rows.items()}
 

@@ -56,7 +56,8 @@ def critical_difference(
         on_left = place < half
         y = below + _ROW * (0.5 + (place if on_left else len(names) - 1 - place))
         edge, outward = (1 - 0.12 * inch, -1) if on_left else (end + 0.12 * inch, 1)
-        look = styles[name].line | {"linestyle": "-", "markersize": 5, "linewidth": 0.9}
+        look = styles[name].line
+        look.update(linestyle="-", markersize=5, linewidth=0.9)
         axes.plot([rank, rank, edge], [0, y, y], markevery=[0, 2], clip_on=False, zorder=3, **look)
         x = edge + outward * 0.08 * inch
         axes.text(x, y, labels[name], ha="right" if on_left else "left", va="center")
@@ -64,8 +65,8 @@ def critical_difference(
         ends = [ranks.iloc[first] - 0.03 * inch, ranks.iloc[last] + 0.03 * inch]
         axes.plot(ends, [0.12 + _BAR_ROW * row] * 2, c=INK, lw=2.2, clip_on=False, zorder=4)
     if test.critical_difference and test.critical_difference <= end - 1:
-        ruler = {"c": INK, "lw": 0.8, "marker": "|", "mew": 0.8, "ms": 5, "clip_on": False}
-        axes.plot([1, 1 + test.critical_difference], [-0.32] * 2, **ruler)
+        ruler = [1, 1 + test.critical_difference]
+        axes.plot(ruler, [-0.32] * 2, "|-", c=INK, lw=0.8, mew=0.8, ms=5, clip_on=False)
         axes.text(1, -0.41, f"CD = {test.critical_difference:.2f}", size=7.5)
     axes.text(end, -0.28, "mean rank", ha="right", color=GREY, size=7.5)
     return figure
@@ -96,7 +97,7 @@ def effect_of_changes(found: Effects, changes: list[str], look: Style) -> Figure
         chances = found.chances[change].dropna().sort_values()
         # Spread in turn over five lines, so that close values do not hide each other.
         heights = row + (np.arange(len(chances)) * 2 % 5 - 2) * 0.09
-        axes.plot(chances, heights, look.marker, color=look.colour, alpha=0.45, ms=4)
+        axes.plot(chances, heights, "o", color=look.colour, alpha=0.45, ms=4)
         clear = found.summary["verdict"][change] in ("helps", "hurts")
         axes.plot(chances.mean(), row, "D", ms=6, mec=INK, mew=1, mfc=INK if clear else "white")
     axes.set_yticks(range(len(changes)), [plain(change) for change in changes], size=8)

@@ -26,11 +26,20 @@ class Effects:
 
 
 def effects(part: Benchmark, cells: pd.DataFrame, alpha: float) -> Iterator[Effects]:
-    entries = cells[cells["optimizer"].isin(part.optimizers)].drop_duplicates("optimizer")
-    for group, members in entries.groupby("group", sort=False):
-        settings = dict(zip(members["optimizer"], members["varied"], strict=True))
-        # A plain run of the same optimizer, from an earlier study, varies nothing.
-        changes = _changes({label: varied for label, varied in settings.items() if varied})
+    for group, members in cells[cells["optimizer"].isin(part.optimizers)].groupby(
+        "group", sort=False
+    ):
+        names = dict.fromkeys(name for varied in members["varied"] for name in varied or ())
+        if not names:
+            continue
+        # The full optimizer is part of its ablation also when it was last run on its own.
+        settings = {
+            cell["optimizer"]: {
+                name: (cell["parameters"] | cell["varied"]).get(name) for name in names
+            }
+            for cell in members.drop_duplicates("optimizer").to_dict("records")
+        }
+        changes = _changes(settings)
         chances = pd.DataFrame(
             {change: _chances(part, pairs) for change, pairs in changes.items()}, part.cases.index
         )
@@ -42,14 +51,12 @@ def effects(part: Benchmark, cells: pd.DataFrame, alpha: float) -> Iterator[Effe
 def _changes(settings: dict[str, dict[str, Any]]) -> dict[str, list[tuple[str, str]]]:
     """For each change, the pairs of variants (with, without) that differ in nothing else."""
     by_setting = {_key(varied): label for label, varied in settings.items()}
-    bases: dict[str, Any] = {}
-    for varied in settings.values():
-        for name, value in varied.items():
-            bases.setdefault(name, False if isinstance(value, bool) else value)
+    first = next(iter(settings.values()))
+    bases = {name: False if isinstance(value, bool) else value for name, value in first.items()}
     changes: dict[str, list[tuple[str, str]]] = {}
     for name, base in bases.items():
         for label, varied in settings.items():
-            value = varied.get(name, base)
+            value = varied[name]
             if value != base and (without := by_setting.get(_key(varied | {name: base}))):
                 change = f"{name} on" if value is True else f"{name}={value} against {base}"
                 changes.setdefault(change, []).append((label, without))

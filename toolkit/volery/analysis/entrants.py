@@ -6,6 +6,7 @@ import tempfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
@@ -18,6 +19,7 @@ from volery.tables import Table, open_table
 from volery.tables.table import matching
 
 MAX_BYTES = 200_000_000
+_DEEPEST = 3
 _FILE_NAME = re.compile(r"(.+?)_f?(\d{1,4})_d?(\d{1,6})d?\.txt", re.IGNORECASE)
 _SPELLINGS = {
     "optimizer": ("algorithm", "optimizer", "optimiser", "method"),
@@ -45,7 +47,8 @@ class Sheet:
 
 def sheet_files(path: Path) -> list[Path]:
     """The files named like Algorithm_function_D.txt that `path` is or holds."""
-    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    inside = (file for depth in range(_DEEPEST) for file in path.glob("*/" * depth + "*"))
+    files = sorted(inside) if path.is_dir() else [path]
     return [file for file in files if _FILE_NAME.fullmatch(file.name) and file.name[0] != "."]
 
 
@@ -74,6 +77,7 @@ def read_long(file: Path) -> pd.DataFrame:
     """The columns of _SPELLINGS, by the file's row numbers. An optional one may be all missing."""
     table = _opened(file)
     columns = {}
+    values: pd.Series[Any]
     for column, spellings in _SPELLINGS.items():
         found = [name for spelling in spellings for name in matching(spelling, table.names)]
         if not found:

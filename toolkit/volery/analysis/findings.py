@@ -18,7 +18,7 @@ def on_ranking(part: Benchmark, test: RankTest | None) -> str:
             "No two optimizers have runs on the same problem, so there is nothing to rank or test."
         )
     if test is None:
-        return f"{_leaders(part)} The ranks are not tested: {obstacle(part.ranks)}."
+        return f"{_leaders(part)} The ranks are not tested, as {obstacle(part.ranks)}."
     return f"{_leaders(part)} {_significance(part, test)}"
 
 
@@ -74,19 +74,22 @@ def on_duels(fought: pd.DataFrame) -> str:
         )
     counts, reference = tally(tested), fought["reference"].iloc[0]
     lead, undecided = counts["win"] - counts["loss"], counts["win"] + counts["loss"] == 0
+    few = undecided & tested.groupby("optimizer", sort=False)["hopeless"].all()
+    alike = undecided & ~few
 
     def records(chosen: "pd.Series[bool]") -> str:
         rows = counts.loc[lead[chosen].abs().sort_values(ascending=False, kind="stable").index]
         return listed(f"{name} ({won}–{lost})" for name, won, _, lost, *_ in rows.itertuples())
 
     clauses = [
-        (lead > 0, f"wins more than it loses against {records(lead > 0)}"),
-        (lead < 0, f"loses more than it wins against {records(lead < 0)}"),
+        (lead > 0, f"is ahead of {records(lead > 0)}"),
+        (lead < 0, f"is behind {records(lead < 0)}"),
         ((lead == 0) & ~undecided, f"is level with {records((lead == 0) & ~undecided)}"),
-        (undecided, f"differs on no problem from {listed(counts.index[undecided])}"),
+        (alike, f"never differs significantly from {listed(counts.index[alike])}"),
+        (few, f"has too few runs to be told apart from {listed(counts.index[few])}"),
     ]
     first, *others = [text for chosen, text in clauses if chosen.any()]
-    opening = f"Counting the problems with a significant difference, {reference} {first}."
+    opening = f"In significant wins and losses on single problems, {reference} {first}."
     return " ".join([opening, *(f"It {text}." for text in others)])
 
 

@@ -14,7 +14,7 @@ _INSIDE = re.compile(r"(?:[^./\\:][^/\\:]*/)*[^./\\:][^/\\:]*")
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes], kind: str) -> None:
-    """Write `files` by their relative names, and remove the rest of the last output of this kind."""
+    """Write `files` by their relative names, and remove what is left of the last such output."""
     listing = folder / f".volery-{kind}.json"
     try:
         ours = _listed(listing)

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from volery.analysis.exhibits import Cell, Item, Plot, Remarks, Section, Table
+from volery.analysis.exhibits import Cell, Exhibit, Item, Plot, Remarks, Section, Table
 from volery.analysis.style import CJK_FONTS
+from volery.analysis.widths import WIDEST_TEXT, column_groups, column_width, letters, pieces
 
 _SIGNS = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -18,11 +19,11 @@ _SIGNS = {
 _PIECE = re.compile(
     rf"(?P<foreign>[^\x00-\u017f{re.escape(''.join(_SIGNS))}])|(?P<doubled>-(?=-))|.", re.DOTALL
 )
-# In letters of \scriptsize: a page's text, a column's padding, and the widest unbroken cell.
-_PAGE, _PADDING, _WIDEST_HEAD, _WIDEST_TEXT = 118, 2.5, 13, 42
+# A page's width in letters of \scriptsize.
+_PAGE = 120
 _EM_A_LETTER = 0.56
 _MOST_FLOATING_LINES = 62
-_PREAMBLE = r"""% Compile with xelatex or lualatex; pdflatex will do if all labels are in Latin letters.
+_PREAMBLE = r"""% Compile with xelatex; pdflatex will do if all labels are in Latin letters.
 \documentclass[a4paper]{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{array,booktabs,graphicx,iftex,longtable}
@@ -60,11 +61,11 @@ def escaped(text: str) -> str:
 
 def table(shown: Table) -> str:
     """Too wide a table is set in several parts, and too long a one runs over pages."""
-    widths = [_width(shown, column) for column in range(len(shown.header))]
+    widths = [column_width(shown, column) for column in range(len(shown.header))]
     lines = len(shown.rows) * (1 + any(cell.aside for row in shown.rows for cell in row))
     parts = [
         "\n".join(_part(shown, columns, widths, number, lines > _MOST_FLOATING_LINES))
-        for number, columns in enumerate(_column_groups(widths, shown.text_columns))
+        for number, columns in enumerate(column_groups(shown, _PAGE))
     ]
     text = "\n\n".join(parts)
     needs = "% Needs the packages array, booktabs and longtable.\n"
@@ -73,40 +74,20 @@ def table(shown: Table) -> str:
     return f"{needs}{text}\n"
 
 
-def _letters(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in text)
-
-
-def _width(shown: Table, column: int) -> int:
-    cells = [row[column] for row in shown.rows]
-    body = max(max(_letters(c.text) + 2 * len(c.mark), len(c.aside) + 2) for c in cells)
-    return max(min(body, _WIDEST_TEXT), min(_letters(shown.header[column]), _WIDEST_HEAD))
-
-
-def _column_groups(widths: list[int], keys: int) -> list[list[int]]:
-    """Even groups that fit the page, each with the first `keys` columns."""
-    room = _PAGE - sum(widths[:keys]) - _PADDING * keys
-    rest = range(keys, len(widths))
-    most = max(int(room / (max(widths[keys:], default=1) + _PADDING)), 1)
-    size = -(-len(rest) // -(-len(rest) // most)) if rest else 1
-    return [[*range(keys), *rest[at : at + size]] for at in range(0, len(rest) or 1, size)]
-
-
 def _part(
     shown: Table, columns: list[int], widths: list[int], number: int, is_long: bool
 ) -> Iterator[str]:
     layout = "".join(_column(shown, column, widths[column]) for column in columns)
     caption = rf"\caption{{{escaped(shown.title)} (continued).}}"
     if number == 0:
-        caption = (
-            rf"\caption{{{escaped(f'{shown.title}. {shown.caption}')}}}\label{{tab:{shown.name}}}"
-        )
+        caption = _caption(shown, "tab")
     names = [_head(shown.header[c], widths[c], c < shown.text_columns) for c in columns]
     head = rf"\toprule {' & '.join(names)} \\ \midrule"
     setting = r"\scriptsize\setlength{\tabcolsep}{4pt}"
     again = r"\addtocounter{table}{-1}" if number else ""
     if is_long:
-        yield rf"{again}{{{setting}\setlength{{\LTcapwidth}}{{\linewidth}}\begin{{longtable}}{{{layout}}}"
+        yield rf"{again}{{{setting}\setlength{{\LTcapwidth}}{{\linewidth}}"
+        yield rf"\begin{{longtable}}{{{layout}}}"
         yield from (rf"{caption} \\", head, r"\endfirsthead", head, r"\endhead")
     else:
         yield rf"\begin{{table}}[!htbp]{again}"
@@ -121,19 +102,21 @@ def _part(
     yield r"\end{longtable}}" if is_long else "\\end{tabular}\n\\end{table}"
 
 
+def _caption(item: Exhibit, kind: str) -> str:
+    return rf"\caption{{{escaped(f'{item.title}. {item.caption}')}}}\label{{{kind}:{item.name}}}"
+
+
 def _column(shown: Table, column: int, width: int) -> str:
     if column >= shown.text_columns:
         return "r"
     wraps = rf">{{\raggedright\arraybackslash}}p{{{width * _EM_A_LETTER:.1f}em}}"
-    return wraps if width == _WIDEST_TEXT else "l"
+    return wraps if width == WIDEST_TEXT else "l"
 
 
 def _head(name: str, width: int, is_text: bool) -> str:
-    if is_text or _letters(name) <= width:
+    if is_text or letters(name) <= width:
         return escaped(name)
-    # A long label may break after a sign, or inside CamelCase.
-    pieces = re.split(r"(?<=[._=,(/])(?!\d)|(?<=[a-z])(?=[A-Z])|(?<=[^\W_]{12})(?=[^\W_]{3})", name)
-    broken = r"\allowbreak{}".join(map(escaped, pieces))
+    broken = r"\allowbreak{}".join(map(escaped, pieces(name)))
     return rf"\parbox[b]{{{width * _EM_A_LETTER:.1f}em}}{{\raggedleft {broken}\strut}}"
 
 
@@ -181,7 +164,7 @@ def _item(item: Item) -> str:
         return (
             f"\\begin{{figure}}[!htbp]\\centering\n"
             f"\\includegraphics[{size}]{{figures/{item.name}.pdf}}\n"
-            f"\\caption{{{escaped(f'{item.title}. {item.caption}')}}}\\label{{fig:{item.name}}}\n"
+            f"{_caption(item, 'fig')}\n"
             "\\end{figure}"
         )
     if isinstance(item, Remarks):

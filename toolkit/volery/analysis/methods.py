@@ -59,9 +59,11 @@ def _settings(evidence: Evidence) -> pd.DataFrame:
 
 
 def _written(values: dict[str, Any]) -> str:
-    return (
-        ", ".join(f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in values.items()) or "none"
-    )
+    return ", ".join(f"{k}={_value(v)}" for k, v in values.items()) or "none"
+
+
+def _value(value: object) -> str:
+    return "unset" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def _design(evidence: Evidence, parts: list[Benchmark]) -> Iterator[str]:
@@ -87,9 +89,10 @@ def _design(evidence: Evidence, parts: list[Benchmark]) -> Iterator[str]:
         elif len(settings):
             each = (f"{name}: {values}" for name, _, values in settings.itertuples(index=False))
             yield f"The parameters were, for {'; for '.join(each)}."
+        seeds = listed(own["study_seed"].unique())
         yield (
-            f"Each run's seed was derived from the study's seed ({listed(own['study_seed'].unique())}), "
-            "the problem and the run's number, and was the same for every optimizer."
+            f"Each run's seed was derived from the study's seed ({seeds}), the problem and the "
+            "run's number, so that optimizers shared their seeds."
         )
     if evidence.cells["optimum"].notna().any():
         yield "The error is the best value found less the problem's optimum."
@@ -97,7 +100,7 @@ def _design(evidence: Evidence, parts: list[Benchmark]) -> Iterator[str]:
         yield "Where no optimum is known, the best value itself was compared."
     if len(tolerances := evidence.cells["tolerance"].dropna().unique()):
         limits = " or ".join(f"{tolerance:g}" for tolerance in tolerances)
-        yield f"An error within the protocol's tolerance ({limits}) ended the run and counts as zero."
+        yield f"An error within the protocol's tolerance ({limits}) counts as zero."
 
 
 def _tests(

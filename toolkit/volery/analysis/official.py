@@ -10,7 +10,7 @@ from volery.problems import Problem
 NUMBERED = re.compile(r"(cec\d{4})\.f(\d+)")
 # Its files end in a row of evaluations used, and write a solved run's error as the tolerance.
 COUNTS_EVALUATIONS = "cec2022"
-# The organisers' files do not hold the budget, so the name of their folder says if it is not theirs.
+# The organisers' files do not hold the budget, so their folder's name gives an unofficial one.
 BUDGET_IN_FOLDER = "-budget-"
 
 

@@ -21,7 +21,7 @@ _LONGEST_SLUG = 60
 
 
 class Outline:
-    """`leading` are the benchmarks whose rankings open the report: all as one, where that is fair."""
+    """The leading benchmarks' rankings open the report: all as one, where that is fair."""
 
     def __init__(self, evidence: Evidence, reference: str, testing: Testing) -> None:
         self._evidence, self._reference, self._testing = evidence, reference, testing

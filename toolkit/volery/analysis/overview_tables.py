@@ -54,19 +54,18 @@ def wins(part: Benchmark, fought: pd.DataFrame, name: str, alpha: float) -> Tabl
     frame = counts.rename(columns=plurals).rename_axis("against").reset_index()
     layout = shown(frame, {"mean A12": words.fixed})
     frame.insert(0, "reference", reference)
-    return Table(
-        name=name,
-        title=f"Wins, ties and losses of {reference}: {part.title}",
-        caption=(
-            f"The problems on which {reference} is significantly better than a rival (wins), not "
-            f"significantly different (ties) or significantly worse (losses), by Wilcoxon tests "
-            f"with Holm's correction at α = {alpha:g}. A12 is the chance that a run of "
-            f"{reference} beats a run of the rival; 0.5 is no effect."
-            + " A problem with a single run is untested."
-            * ("untested" in counts)
-        ),
-        **layout,
+    caption = (
+        f"The problems on which {reference} is significantly better than a rival (wins), not "
+        "significantly different (ties) or significantly worse (losses), by Wilcoxon tests with "
+        f"Holm's correction at α = {alpha:g}. A12 is the chance that a run of {reference} beats a "
+        "run of the rival; 0.5 is no effect."
     )
+    if "untested" in counts:
+        caption += " A problem with a single run is untested."
+    if fought["hopeless"].any():
+        caption += " Some ties are for want of runs."
+    title = f"Wins, ties and losses of {reference}: {part.title}"
+    return Table(name=name, title=title, caption=caption, **layout)
 
 
 def post_hoc(part: Benchmark, test: RankTest, prefix: str) -> Table:

@@ -6,6 +6,10 @@ from collections.abc import Mapping
 import jinja2
 
 from volery.analysis.exhibits import Plot, Remarks, Section, Table
+from volery.analysis.widths import column_groups, pieces
+
+# The page's width in letters of a table.
+_PAGE = 115
 
 
 def page(title: str, extent: str, sections: list[Section], files: Mapping[str, bytes]) -> str:
@@ -21,6 +25,7 @@ def page(title: str, extent: str, sections: list[Section], files: Mapping[str, b
         plot=lambda item: isinstance(item, Plot),
         remarks=lambda item: isinstance(item, Remarks),
     )
+    environment.filters.update(pieces=pieces, groups=lambda table: column_groups(table, _PAGE))
     environment.filters["embedded"] = lambda name: base64.b64encode(files[name]).decode()
     return environment.get_template("page.html").render(
         title=title, extent=extent, sections=sections

@@ -29,9 +29,12 @@ _MARKS_PER_LINE = 4
 
 @dataclass(frozen=True)
 class LinePanel:
+    """Its scale is logarithmic if its values span the factor `log_from`."""
+
     title: str
     end: float
     bands: Mapping[str, Band]
+    log_from: float = 10
 
 
 def line_panels_a_page() -> int:
@@ -75,7 +78,7 @@ def _draw_bands(axes: Axes, panel: LinePanel, styles: Mapping[str, Style]) -> No
         fills.append(to_rgba(look.colour, 0.18 if len(styles) <= 4 else 0.1))
         values.append(panel.bands[name].quartiles.ravel())
     axes.add_collection(PolyCollection(outlines, facecolors=fills, linewidths=0), autolim=False)
-    fit_axis(axes, "y", np.concatenate(values))
+    fit_axis(axes, "y", np.concatenate(values), panel.log_from)
     axes.set_xlim(0, panel.end * 1.02)
     ticks = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(0, panel.end)
     axes.xaxis.set_major_locator(FixedLocator([tick for tick in ticks if tick <= panel.end]))

@@ -193,7 +193,7 @@ def _targets(part: Benchmark, found: Curves, looks: Styles, name: str) -> Iterat
             name=name,
             title=f"Targets reached (ECDF): {part.title}",
             caption=(
-                f"The share of all pairs of run and target met, over {count(len(cases), 'problem')}. "
+                f"The share of pairs of run and target met, over {count(len(cases), 'problem')}. "
                 f"The targets are {', and '.join(kind for kind in kinds if kinds[kind])}."
             ),
             draw=partial(diagrams.targets_reached, shares, looks),
@@ -206,6 +206,7 @@ def _series(part: Benchmark, found: Curves, looks: Styles, name: str) -> Iterato
             f"{algorithm}: {series}",
             100,
             {one: band(100 * SHARES, np.array(lines[one])) for one in looks if one in lines},
+            log_from=1000,
         )
         for (algorithm, series), lines in found.series.items()
         if lines.keys() & looks.keys()

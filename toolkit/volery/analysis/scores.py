@@ -47,7 +47,7 @@ def cec2022_score(runs: pd.DataFrame) -> pd.DataFrame:
     by_dim = points.groupby(["optimizer", "dim"]).sum().unstack()
     table = by_dim.rename(columns="D={}".format).rename_axis(columns=None)
     table.insert(0, "score", by_dim.sum(axis=1))
-    return table
+    return table if by_dim.shape[1] > 1 else table[["score"]]
 
 
 def scores(parts: list[Benchmark]) -> Iterator[Score]:

@@ -36,6 +36,8 @@ def gather(
         path = Path(source)
         home = path.parent if path.is_file() else path
         is_store = path.name == FILE_NAME or (path / FILE_NAME).exists()
+        if not is_store and (inner := [file.parent for file in path.glob(f"*/{FILE_NAME}")]):
+            raise InputError(f"{path} holds no results itself. Did you mean {min(inner)}?")
         if not is_store and (path.is_file() or (path.is_dir() and sheet_files(path))):
             results, paths = None, [path, *paths]
         else:

@@ -68,7 +68,7 @@ def holm(p_values: ArrayLike) -> Floats:
     order = np.argsort(raw)[: np.count_nonzero(~np.isnan(raw))]
     adjusted = np.full(len(raw), np.nan)
     adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1)
+    return adjusted.clip(max=1)
 
 
 def _nan_as_worst(values: ArrayLike) -> Floats:

@@ -37,7 +37,7 @@ _SETTINGS: dict[str, Any] = {
     "ytick.color": GREY, "xtick.labelcolor": INK, "ytick.labelcolor": INK,
     "xtick.major.size": 2.5, "ytick.major.size": 2.5, "xtick.major.width": 0.6,
     "ytick.major.width": 0.6, "xtick.major.pad": 2, "ytick.major.pad": 2, "lines.linewidth": 1.1,
-    "lines.markersize": 3.5, "lines.markeredgewidth": 0, "legend.frameon": False,
+    "lines.markersize": 4, "lines.markeredgewidth": 0, "legend.frameon": False,
 }  # fmt: skip
 
 
@@ -89,7 +89,7 @@ def drawing() -> Iterator[None]:
 
 def new_figure(height: float, width: float = WIDTH, *, fitted: bool = True) -> Figure:
     """Call it inside `drawing()`. A `fitted` figure lays itself out, at twice the drawing time."""
-    return Figure((width, height), layout="constrained" if fitted else "none")
+    return Figure((width, height), layout="constrained" if fitted else None)
 
 
 def plain(text: object) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 NONE = "–"
-_MOST_LISTED = 8
+_MOST_LISTED = 6
 
 
 def count(number: int, noun: str) -> str:
@@ -21,7 +21,8 @@ def listed(names: Iterable[object], most: int = _MOST_LISTED) -> str:
     words = [str(name) for name in names]
     if len(words) > most + 1:
         words[most:] = [f"{len(words) - most:,} others"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    comma, last = ("; ", "; and ") if words[2:] and ", " in "".join(words) else (", ", " and ")
+    return last.join(filter(None, [comma.join(words[:-1]), *words[-1:]]))
 
 
 def scientific(value: float, digits: int = 3) -> str:
