@@ -55,6 +55,8 @@ def by_time(stamps: NDArray[Any], test_share: float) -> Fold:
 def at_random(split: Split, classes: NDArray[Any] | None, groups: NDArray[Any]) -> list[Fold]:
     """Whole groups go to one side, and classes keep their shares as far as they can."""
     codes, distinct = pd.factorize(groups)
+    # Shuffled here: StratifiedGroupKFold's own shuffle differs between scikit-learn's releases.
+    codes = np.random.default_rng(split.seed).permutation(len(distinct))[codes]
     count = split.folds if split.folds > 1 else max(2, round(1 / split.test_share))
     if len(distinct) < (count if split.folds > 1 else 2):
         raise InputError(f"{split.group or 'The table'} has too few groups: {len(distinct)}.")
@@ -82,7 +84,7 @@ def at_random(split: Split, classes: NDArray[Any] | None, groups: NDArray[Any]) 
 
 def _stratified(split: Split, count: int) -> Any:
     if split.group:
-        return model_selection.StratifiedGroupKFold(count, shuffle=True, random_state=split.seed)
+        return model_selection.StratifiedGroupKFold(count)
     if split.folds > 1:
         return model_selection.StratifiedKFold(count, shuffle=True, random_state=split.seed)
     return model_selection.StratifiedShuffleSplit(

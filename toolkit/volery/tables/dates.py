@@ -47,8 +47,7 @@ def to_dates(column: pd.Series, day_first: bool | None, elsewhere: bool | None) 
     for stray in np.flatnonzero(rest.isna()).tolist():
         if not spelling.is_missing(written[stray]):
             raise InputError(f"{row_of(stray)}, which is no date in the form of the others.")
-    dates.loc[unread.index] = rest.to_numpy()[codes]
-    return dates
+    return dates.fillna(pd.Series(rest.to_numpy()[codes], unread.index))
 
 
 def _parse(cells: pd.Series, form: str) -> pd.Series:
