@@ -6,7 +6,14 @@ from collections.abc import Iterator
 
 from volery.analysis.exhibits import Cell, Exhibit, Item, Plot, Remarks, Section, Table
 from volery.analysis.style import CJK_FONTS
-from volery.analysis.widths import WIDEST_TEXT, column_groups, column_width, letters, pieces
+from volery.analysis.widths import (
+    WIDEST_TEXT,
+    column_groups,
+    column_width,
+    letters,
+    pieces,
+    rows_of,
+)
 
 _SIGNS = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -39,7 +46,9 @@ _PREAMBLE = r"""% Compile with xelatex; pdflatex will do if all labels are in La
 \sloppy
 """
 # Takes the first of the fonts that is installed.
-_NON_LATIN = r"""\ifPDFTeX\errmessage{Some labels are not in Latin letters: use xelatex}\fi
+_NON_LATIN = r"""\ifPDFTeX
+  \errmessage{Some labels are not in Latin letters: use xelatex}\csname @@end\endcsname
+\fi
 \newcommand{\tryfont}[1]{\ifdefined\otherfont\else
   \IfFontExistsTF{#1}{\newfontfamily\otherfont{#1}}{}\fi}
 \DeclareRobustCommand{\nonlatin}[1]{{\ifdefined\otherfont\otherfont\fi#1}\allowbreak}
@@ -126,7 +135,7 @@ def _rows(shown: Table, columns: list[int]) -> Iterator[str]:
     def line(cells: dict[int, Cell]) -> str:
         return " & ".join(_cell(cells[column], column in marked) for column in columns)
 
-    for place, row in enumerate(shown.rows):
+    for place, row in rows_of(shown, columns):
         if place in shown.rules:
             yield r"\midrule"
         if any(row[column].aside for column in columns):

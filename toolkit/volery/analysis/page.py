@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import jinja2
 
 from volery.analysis.exhibits import Plot, Remarks, Section, Table
-from volery.analysis.widths import column_groups, pieces
+from volery.analysis.widths import column_groups, pieces, rows_of
 
 # The page's width in letters of a table.
 _PAGE = 115
@@ -25,7 +25,9 @@ def page(title: str, extent: str, sections: list[Section], files: Mapping[str, b
         plot=lambda item: isinstance(item, Plot),
         remarks=lambda item: isinstance(item, Remarks),
     )
-    environment.filters.update(pieces=pieces, groups=lambda table: column_groups(table, _PAGE))
+    environment.filters.update(
+        pieces=pieces, rows_of=rows_of, groups=lambda table: column_groups(table, _PAGE)
+    )
     environment.filters["embedded"] = lambda name: base64.b64encode(files[name]).decode()
     return environment.get_template("page.html").render(
         title=title, extent=extent, sections=sections

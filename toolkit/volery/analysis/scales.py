@@ -12,7 +12,7 @@ from volery.arrays import Floats
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MOST_TICKS = 5
 # Values that differ by less than this share are drawn as equal, not magnified.
-_LEAST_SPREAD = 1e-3
+_LEAST_SPREAD = 1e-4
 _WIDEST_DECADES, _TINIEST = 100, 1e-200
 _MARGIN = 0.04
 
@@ -79,7 +79,7 @@ def _decades(first: int, last: int) -> Floats:
 
 
 def _decimal(value: float, _: object, /) -> str:
-    mantissa, _, exponent = f"{value:.5g}".partition("e")
+    mantissa, _, exponent = f"{value:.6g}".partition("e")
     return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", "−")
 
 

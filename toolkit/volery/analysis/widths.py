@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from volery.analysis.exhibits import Table
+from volery.analysis.exhibits import Cell, Table
 
 # Anything longer is wrapped.
 WIDEST_HEAD, WIDEST_TEXT = 13, 42
@@ -27,6 +27,12 @@ def column_width(table: Table, column: int) -> int:
     cells = [row[column] for row in table.rows]
     body = max(max(letters(cell.text) + len(cell.mark), len(cell.aside) + 2) for cell in cells)
     return max(min(body, WIDEST_TEXT), min(letters(table.header[column]), WIDEST_HEAD))
+
+
+def rows_of(table: Table, columns: list[int]) -> list[tuple[int, list[Cell]]]:
+    """The rows, with their places, that have something to show in this group of columns."""
+    own = columns[table.text_columns :] or columns
+    return [(at, row) for at, row in enumerate(table.rows) if any(row[c].text for c in own)]
 
 
 def column_groups(table: Table, page: int) -> list[list[int]]:
