@@ -1,4 +1,4 @@
-"""Repairs for the mealpy classes that would hang, crash or ignore the seed."""
+"""Repairs for the mealpy classes that would hang, crash, or ignore the seed or the budget."""
 
 from collections.abc import Callable
 from typing import Any
@@ -17,9 +17,27 @@ class AnyScaleGenerator(np.random.Generator):
         return super().normal(loc, np.abs(scale), size)
 
 
+class _FallingChance:
+    """In place of SSpiderO's table by epoch, which is filled before their number is settled."""
+
+    def __init__(self, model: Any) -> None:
+        self._model = model
+
+    def __getitem__(self, epochs_done: int) -> float:
+        return float((self._model.epoch - epochs_done) / (self._model.epoch + 1))
+
+
 def repair(model: Any, dim: int, rng: np.random.Generator) -> None:
     if model.name == "OriginalPSS":
         model.create_population = _seeded_unit_points(model.sampling_method, dim, rng)
+    if model.name == "OriginalSSpiderO":
+        initialization = model.initialization
+
+        def initialize() -> None:
+            initialization()
+            model.p_m = _FallingChance(model)
+
+        model.initialization = initialize
     if getattr(model, "selection", None) == "roulette":
         wheel = model.get_index_roulette_wheel_selection
         model.get_index_roulette_wheel_selection = _never_stuck(wheel, rng)

@@ -20,8 +20,6 @@ MAX_EPOCHS = 100_000
 _MIN_EPOCHS = 2
 _DRY_RUN_SHARE = 0.04
 _IDLE_EPOCHS_BEFORE_RESTART = 100
-# These fill tables with a column an epoch before they start, so their count cannot grow later.
-_TABULATING = ("OriginalEFO", "OriginalSSpiderO")
 _MAX_TABLE = 3_000_000
 
 
@@ -29,7 +27,8 @@ def solve(new_model: Callable[[], Any], objective: Objective, rng: np.random.Gen
     start_cost, epoch_cost = _dry_run(new_model(), objective)
     model = new_model()
     model.epoch = max(math.ceil((objective.remaining - start_cost) / epoch_cost), _MIN_EPOCHS)
-    if model.name in _TABULATING:
+    if model.name == "OriginalEFO":
+        # It draws every epoch's random numbers before it starts, so their count cannot grow.
         model.epoch = min(model.epoch, MAX_EPOCHS, _MAX_TABLE // objective.dim)
     else:
         _keep_epochs_fitted(model, objective)

@@ -37,7 +37,15 @@ def test_the_run_is_the_librarys_own(name, parameters, evaluations_an_epoch):
 
 @pytest.mark.parametrize(
     "name",
-    ["OriginalFFA", "EnhancedTWO", "ImprovedSLO", "OriginalHHO", "OriginalEFO", "OriginalSA"],
+    [
+        "OriginalFFA",
+        "OriginalSSpiderO",
+        "EnhancedTWO",
+        "ImprovedSLO",
+        "OriginalHHO",
+        "OriginalEFO",
+        "OriginalSA",
+    ],
 )
 def test_one_schedule_runs_to_its_end_with_the_budget(name, monkeypatch):
     original = mealpy.get_optimizer_by_class(name)
