@@ -15,6 +15,7 @@ Singles = NDArray[np.float32]
 # Rows go through the network in blocks that stay in the processor's nearest cache. A block is a
 # whole number of the compiler's unrolled vector steps, so that no row takes the scalar path.
 _STEP, _MOST_STEPS = 64, 8
+_CACHE_LINE = 64
 _TANH, _LOGISTIC, _RELU = map(list(ACTIVATIONS).index, ("tanh", "logistic", "relu"))
 
 
@@ -44,12 +45,19 @@ class PopulationLoss:
         losses = np.zeros(len(weights))
         # A worker may be handed the data read-only, for which numba would compile again.
         blocks = self._blocks if self._blocks.flags.writeable else self._blocks.copy()
-        units = np.empty((sum(network.sizes) + 2, blocks.shape[2]), f32)
+        units = _aligned(sum(network.sizes) + 2, blocks.shape[2])
         _add_losses(
             weights, self._sizes, self._activation, network.skip, network.classifies,
             blocks, units, losses,
         )  # fmt: skip
         return losses
+
+
+def _aligned(height: int, width: int) -> Singles:
+    """An empty array that starts on a cache line, so that no vector straddles two."""
+    memory = np.empty(height * width + _CACHE_LINE // 4, f32)
+    start = -memory.ctypes.data % _CACHE_LINE // 4
+    return memory[start : start + height * width].reshape(height, width)
 
 
 @kernel()

@@ -35,11 +35,11 @@ def hold_out(rows: Rows, weight: float, classifies: bool, rng: np.random.Generat
     has near copies, and training on those would reward learning their noise. Categories are held
     out one observation at a time, since new rows will fall on the very same inputs.
     """
-    counts = np.ones(len(rows))
+    counts: Floats = np.ones(len(rows))
     if _are_categories(rows.inputs):
         repeats = rows.shares * weight
         if weight < 2**40 and np.allclose(repeats, repeats.round(), rtol=1e-9, atol=0):
-            counts = repeats.round()
+            counts = repeats.round().astype(np.float64)
         held = _by_observation(counts, rng)
     else:
         held = _by_neighbourhood(rows.inputs.T, rng)
