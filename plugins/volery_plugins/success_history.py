@@ -36,8 +36,12 @@ class Stage(NamedTuple):
 
 
 def starting_population(published: float, task: Task) -> int:
-    """The paper's size, unless the budget is too small for so many to converge."""
-    return max(round(min(published, task.budget / 100)), 10)
+    """The paper's size, unless the budget is too small for so many to converge.
+
+    The cap was fitted on CEC2014, and never binds at an official budget of 10,000·D or more.
+    """
+    cap = max(0.45 * math.sqrt(task.budget), task.budget / 500)
+    return max(round(min(published, cap)), 6)
 
 
 def evolve(

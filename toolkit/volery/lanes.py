@@ -27,7 +27,7 @@ _DOUBLE, _INT32, _INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
 _intrinsic = cast(Callable[[Callable[..., Any]], Callable[..., Any]], extending.intrinsic)
 
 
-class _Vector(types.Type):
+class _Vector(types.Type):  # type: ignore[misc]
     """What numba knows a vector by."""
 
 
@@ -35,13 +35,13 @@ _LANES, _MASK = _Vector("Lanes"), _Vector("Mask")
 _COLUMN = types.CPointer(_LANES)
 
 
-@extending.register_model(_Vector)
+@extending.register_model(_Vector)  # type: ignore[untyped-decorator]
 def _model(manager: Any, kind: Any) -> Any:
     element = _DOUBLE if kind == _LANES else ir.IntType(1)
     return extending.models.PrimitiveModel(manager, kind, ir.VectorType(element, WIDTH))
 
 
-@extending.lower_cast(types.Number, _Vector)
+@extending.lower_cast(types.Number, _Vector)  # type: ignore[untyped-decorator]
 def _broadcast(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
     number = context.cast(builder, value, source, types.float64)
     blank = ir.Constant(ir.VectorType(_DOUBLE, WIDTH), None)

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import Bounds, OptimizeResult
+from scipy.optimize import Bounds
 
 from volery.arrays import Floats
 from volery.errors import InputError, whole_number
@@ -16,7 +16,21 @@ from volery.problems import Problem
 from volery.registry import as_optimizer
 from volery.task import Optimizer, Task
 
-DEFAULT_OPTIMIZER = "jso"
+if TYPE_CHECKING:
+    # SciPy's stubs leave out that it is built like a dict.
+    OptimizeResult = dict[str, Any]
+else:
+    from scipy.optimize import OptimizeResult
+
+DEFAULT_OPTIMIZER = "lshade"
+
+
+class Result(OptimizeResult):
+    """SciPy's result, printed without the curves."""
+
+    def __repr__(self) -> str:
+        curves = ("trace", "diversity", "series")
+        return repr(OptimizeResult({key: self[key] for key in self if key not in curves}))
 
 
 def minimize(
@@ -72,7 +86,7 @@ def minimize(
             score=(lambda points: -score(points)) if maximize else score,
         )
         task.run(searcher, rng)
-    return OptimizeResult(
+    return Result(
         **_so_far(task, sign),
         success=task.saw_finite,
         message=_message(task, target),
@@ -90,7 +104,7 @@ def _as_problem(fun: Any, bounds: Any, vectorized: bool) -> Problem:
             return fun
         raise InputError("Give bounds: a (lower, upper) pair for each variable.")
     if isinstance(bounds, Bounds):
-        lower, upper = bounds.lb, bounds.ub
+        lower, upper = tuple(bounds.lb), tuple(bounds.ub)
     else:
         try:
             lower, upper = zip(*bounds, strict=True)

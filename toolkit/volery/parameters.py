@@ -58,7 +58,7 @@ def _unmet_need(field: dataclasses.Field[Any], value: Any) -> str | None:
     low, high = field.metadata.get("low", -math.inf), field.metadata.get("high", math.inf)
     if numeric and not low <= value <= high:
         return f"{words} from {low:,} to {high:,}"
-    if numeric and field.metadata and math.isinf(value):
+    if numeric and field.metadata and value in (-math.inf, math.inf):
         return "finite"
     return None
 

@@ -14,6 +14,7 @@ MAX_DIM = 100_000
 MAX_BUDGET = 10**12
 # Beyond this, a difference of two points or a step of a few widths could overflow.
 MAX_BOUND = 1e300
+_FLOAT = np.dtype(np.float64)
 
 
 class UndefinedProblemError(InputError):
@@ -116,13 +117,15 @@ class Problem:
 
 def _as_values(returned: Any, count: int) -> Floats:
     values = np.asarray(returned)
+    if values.dtype is _FLOAT and values.shape == (count,) and values.flags.carray:
+        return values
     if values.dtype.kind not in "fiub" or values.size != count:
         seen = (
             f"shape {values.shape}" if values.dtype.kind in "fiub" else repr(returned)[:60].strip()
         )
         wanted = "one real number" if count == 1 else f"shape ({count},), a number for each point"
         raise InputError(f"The objective must return {wanted}, but it returned {seen}.")
-    return np.ascontiguousarray(values if values.ndim == 1 else values.ravel(), dtype=np.float64)
+    return values.astype(np.float64).ravel()
 
 
 def _box(lower: ArrayLike, upper: ArrayLike) -> tuple[Floats, Floats]:

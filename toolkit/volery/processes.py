@@ -58,7 +58,9 @@ def shared_scoring(problem: Problem, count: int) -> Iterator[Callable[[Floats], 
 
     def score(points: Floats) -> Floats:
         parts = np.array_split(points, min(pieces, len(points)))
-        return np.concatenate(list(workers.map(_score_held, parts)))
+        # Not `map`: it cancels futures on an error, after which loky cannot end its workers.
+        pending = [workers.submit(_score_held, part) for part in parts]
+        return np.concatenate([future.result() for future in pending])
 
     try:
         yield score

@@ -1,6 +1,5 @@
 """The `volery` command. Each command has a file, and imports what is heavy only when it runs."""
 
-import pkgutil
 import sys
 import warnings
 from importlib import import_module
@@ -9,6 +8,8 @@ import typer
 
 from volery import plugins
 from volery.errors import InputError, PluginWarning
+
+COMMANDS = ("demo", "list", "run", "report", "export", "check", "new-plugin", "fit", "predict")
 
 
 def application() -> typer.Typer:
@@ -20,10 +21,8 @@ def application() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for found in pkgutil.iter_modules(__path__):
-        command = getattr(import_module(f"{__name__}.{found.name}"), "command", None)
-        if command:
-            app.command(found.name.replace("_", "-"))(command)
+    for name in COMMANDS:
+        app.command(name)(import_module(f"{__name__}.{name.replace('-', '_')}").command)
     for name, claims in plugins.loaded().claims("volery_commands").items():
         try:
             command = plugins.sole(name, claims)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import volery
 from volery.cli.options import Jobs
 from volery.cli.run import run_and_print
 
@@ -33,4 +34,6 @@ def command(
         budget=BUDGET,
         out=out,
     )
-    run_and_print(plan(study), jobs)
+    results = run_and_print(plan(study), jobs)
+    print("Writing the report…", flush=True)
+    print(f"Report: {volery.analysis.write_report(results)}")

@@ -61,6 +61,8 @@ def command(
 
 def run_and_print(planned: "Plan", jobs: int | None, scheduler: str | None = None) -> "Results":
     """Complete the study and print its ranking. Ends the command if a run failed."""
+    from volery.analysis.ranking import print_ready
+    from volery.cli.terminal import print_table
     from volery.study.running import complete, describe_failures, results_of
 
     out = planned.study.out
@@ -71,6 +73,10 @@ def run_and_print(planned: "Plan", jobs: int | None, scheduler: str | None = Non
         raise typer.Exit(130) from None
     results = results_of(planned)
     print(f"{len(results.runs):,} runs in {out}, {made:,} of them new.")
+    for title, header, rows in print_ready(results):
+        print(f"\n{title}")
+        print_table(header, rows)
+    print()
     if failures := describe_failures(results):
         typer.echo(failures, err=True)
         raise typer.Exit(1)

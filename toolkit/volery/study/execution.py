@@ -63,6 +63,11 @@ class _RunClock(event.Listener):  # type: ignore[misc]
             faulthandler.dump_traceback_later(left, exit=True, file=self._nowhere)
 
 
+def warm_up() -> None:
+    """numba sets itself up on its first call, which must not count towards a run's time."""
+    Task(Problem("warm-up", np.sum, [0.0], [1.0]), 1).evaluate([0.0])
+
+
 def execute(batch: Batch) -> list[Outcome]:
     return [_one_run(batch, run, seed) for run, seed in batch.seeds.items()]
 

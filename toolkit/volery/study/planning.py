@@ -130,7 +130,7 @@ def _problems(study: Study) -> Iterator[tuple[Problem, bool, int | None]]:
             if isinstance(entry.name, Problem):
                 yield entry.name, True, entry.budget
                 continue
-            for dim in entry.dims or study.dims or [None]:
+            for dim in [*(entry.dims or study.dims)] or (None,):
                 try:
                     if key == "suites":
                         found = registry.suite(entry.name, dim)

@@ -14,8 +14,6 @@ from typing import Any, Protocol
 from volery.processes import start_workers
 from volery.study.records import GRACE, Batch, Outcome
 
-_EXECUTION = "volery.study.execution"
-
 
 class Pool(Protocol):
     """Somewhere to send batches."""
@@ -38,11 +36,11 @@ class Worker:
         with self._lock:
             if self._closed:
                 return []
-            self._process = self._process or start_workers(1, import_module, _EXECUTION)
+            self._process = self._process or start_workers(1, _in_worker, "warm_up")
             process = self._process
         started = time.monotonic()
         try:
-            outcomes: list[Outcome] = process.submit(_execute, batch).result()
+            outcomes: list[Outcome] = process.submit(_in_worker, "execute", batch).result()
         except BrokenProcessPool:
             self._process = None
             return self._after_death(batch, time.monotonic() - started, retry)
@@ -66,10 +64,9 @@ class Worker:
                 process.shutdown(kill_workers=True)
 
 
-def _execute(batch: Batch) -> list[Outcome]:
+def _in_worker(function: str, *arguments: object) -> Any:
     # By name, so that the parent need not load numba.
-    outcomes: list[Outcome] = import_module(_EXECUTION).execute(batch)
-    return outcomes
+    return getattr(import_module("volery.study.execution"), function)(*arguments)
 
 
 class _LocalPool:
