@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from volery.compiled import kernel
-from volery.elementary import cos, exp, log, sin, sin_pi, sin_pi_squared
+from volery.elementary import cos, exp, exp32, log, log1p32, sin, sin_pi, sin_pi_squared, tanh32
 from volery.lanes import lane, spread, with_lane
+from volery.neural.strips import ROWS, load, store
 
 EXP, LOG, SIN, COS, SIN_PI, SIN_PI_SQUARED = range(6)
 ULP = np.finfo(float).eps
@@ -78,3 +79,24 @@ def test_sines_of_pi_reduce_their_argument_exactly(ours):
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1))
 def test_sines_stay_bounded_for_any_number(ours, xs):
     assert (abs(ours(slice(SIN, None), xs)) <= 1 + 8 * ULP).all()
+
+
+@kernel()
+def tanh_on_a_strip(x):
+    memory = np.full(ROWS, x)
+    store(memory, 0, tanh32(load(memory, 0)))
+    return memory[-1]
+
+
+@pytest.mark.parametrize(
+    ("function", "reference", "points"),
+    [
+        (tanh_on_a_strip, np.tanh, np.r_[np.linspace(-12, 12, 9999), np.geomspace(1e-20, 1e9)]),
+        (exp32, np.exp, np.linspace(-60, 0, 999)),
+        (log1p32, np.log1p, np.r_[0, np.geomspace(1e-15, 1e4, 999)]),
+    ],
+)
+def test_float32_functions(function, reference, points):
+    points = points.astype(np.float32)
+    np.testing.assert_allclose([function(x) for x in points], reference(points.astype(float)), 6e-7)
+    assert np.isnan(function(np.float32("nan")))

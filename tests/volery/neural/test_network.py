@@ -7,7 +7,6 @@ from scipy.special import expit
 from sklearn.metrics import log_loss, mean_squared_error
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-from volery.neural import vector_maths
 from volery.neural.activations import ACTIVATIONS
 from volery.neural.network import Network
 from volery.neural.population import PopulationLoss
@@ -131,17 +130,3 @@ def test_a_population_of_the_wrong_width_is_refused():
     network = Network((2, 3, 1))
     with pytest.raises(ValueError, match=r"\(n, 13\)"):
         PopulationLoss(network, sample(network, 5)[0])(np.zeros((2, 12)))
-
-
-@pytest.mark.parametrize(
-    ("ours", "reference", "points"),
-    [
-        (vector_maths.tanh, np.tanh, np.r_[np.linspace(-12, 12, 999), np.geomspace(1e-20, 1e9)]),
-        (vector_maths.exp_of_negative, np.exp, np.linspace(-60, 0, 999)),
-        (vector_maths.log1p, np.log1p, np.r_[0, np.geomspace(1e-15, 1e4, 999)]),
-    ],
-)
-def test_vector_maths(ours, reference, points):
-    points = points.astype(np.float32)
-    np.testing.assert_allclose([ours(x) for x in points], reference(points.astype(float)), 6e-7)
-    assert np.isnan(ours(np.float32("nan")))
