@@ -68,7 +68,9 @@ def table(sets: Iterable[data_sets.DataSet], models: dict[str, Any]) -> None:
         kept_aside.append(data.kept_aside)
         name = data.name + " †" * data.kept_aside
         line(name, len(data.split(0)[0]), f"{score[0]:#.3g}", scores[-1][1:])
-    for name, part in (("all", np.array(scores)), ("†", np.array(scores)[kept_aside])):
+    every, aside = np.array(scores), np.array(kept_aside)
+    groups = {"without †": every[~aside], "†": every[aside]} if aside.any() else {}
+    for name, part in (groups | {"all": every}).items():
         if classifies:
             line(f"**mean, {name}**", "", f"{part[:, 0].mean():.1f}", part[:, 1:].mean(axis=0))
         else:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import simulated
+from matplotlib.cbook import get_sample_data
 from numpy.lib.stride_tricks import sliding_window_view
 from sklearn import datasets
 from sklearn.model_selection import StratifiedGroupKFold, train_test_split
@@ -20,7 +22,7 @@ CUBIC_FOOT = 0.3048**3
 
 @dataclass(frozen=True)
 class DataSet:
-    """`split` takes a seed. A set that was `kept_aside` played no part in choosing the defaults."""
+    """`split` takes a seed. A set that was `kept_aside` was first run with the defaults fixed."""
 
     name: str
     split: Callable[[int], Split]
@@ -51,39 +53,71 @@ def _bundled(name: str) -> tuple[np.ndarray, np.ndarray]:
 def regression(folder: Path | None) -> Iterator[DataSet]:
     wine = _bundled("wine")[0]
     yield DataSet("diabetes", _shuffled(*_bundled("diabetes")))
-    yield DataSet("wine: alcohol from the rest", _shuffled(wine[:, 1:], wine[:, 0]), True)
+    yield DataSet("wine: alcohol from the rest", _shuffled(wine[:, 1:], wine[:, 0]))
     yield DataSet("Friedman 1 (synthetic)", _drawn(datasets.make_friedman1, 500, noise=1))
     yield DataSet("Friedman 2 (synthetic)", _drawn(datasets.make_friedman2, 200, noise=125))
-    yield DataSet("Friedman 3 (synthetic)", _drawn(datasets.make_friedman3, 500, noise=0.1), True)
+    yield DataSet("Friedman 3 (synthetic)", _drawn(datasets.make_friedman3, 500, noise=0.1))
     linear = _drawn(datasets.make_regression, 300, n_features=20, noise=30)
     yield DataSet("linear (synthetic)", linear)
-    yield DataSet("sparse (synthetic)", _drawn(datasets.make_sparse_uncorrelated, 500), True)
-    yield DataSet("S-curve (synthetic)", _drawn(datasets.make_s_curve, 2000, noise=0.1), True)
+    yield DataSet("sparse (synthetic)", _drawn(datasets.make_sparse_uncorrelated, 500))
+    yield DataSet("S-curve (synthetic)", _drawn(datasets.make_s_curve, 2000, noise=0.1))
     if folder:
         yield DataSet("Oga sea level", _in_order(_months(folder / "sea-level/1264.rlrdata"), 200))
-        mera = _in_order(_months(folder / "sea-level/359.rlrdata"), 200)
-        yield DataSet("Mera sea level", mera, True)
-        for name, table, kept_aside in _rivers(folder):
-            yield DataSet(name, _in_order(table), kept_aside)
+        yield DataSet("Mera sea level", _in_order(_months(folder / "sea-level/359.rlrdata"), 200))
+        for name, table in _rivers(folder):
+            yield DataSet(name, _in_order(table))
+    aside = partial(DataSet, kept_aside=True)
+    yield aside(
+        "coast: height from place", _drawn(partial(_terrain, "topobathy.npz", "topo"), 1000)
+    )
+    hills = partial(_terrain, "jacksboro_fault_dem.npz", "elevation")
+    yield aside("hills: height from place", _drawn(hills, 2000))
+    potentials = np.fromfile(get_sample_data("membrane.dat", asfileobj=False), np.float32)
+    windows = sliding_window_view(potentials.astype(float), 9)[-2000:]
+    yield aside("membrane potential from 8 lags", _in_order(windows))
+    yield aside("Ishigami (synthetic)", _drawn(simulated.ishigami, 500, noise=0.5))
+    yield aside("Franke (synthetic)", _drawn(simulated.franke, 300, noise=0.05))
+    yield aside("borehole (synthetic)", _drawn(simulated.borehole, 200, noise=2))
+    yield aside("Mackey–Glass (synthetic)", _in_order(simulated.mackey_glass(), 500))
+    if folder:
+        yield aside("Brest sea level", _in_order(_months(folder / "sea-level/1.rlrdata"), 200))
 
 
 def floods(folder: Path) -> Iterator[DataSet]:
     """Every test flow is larger than any in training."""
-    for name, table, kept_aside in _rivers(folder):
-        yield DataSet(name, _in_order(table[np.argsort(table[:, -1])], 0.9), kept_aside)
+    for name, table in _rivers(folder):
+        yield DataSet(name, _in_order(table[np.argsort(table[:, -1])], 0.9))
 
 
 def classification(folder: Path | None) -> Iterator[DataSet]:
     for name in ("iris", "wine", "breast_cancer", "digits"):
-        yield DataSet(name.replace("_", " "), _shuffled(*_bundled(name)), name == "wine")
+        yield DataSet(name.replace("_", " "), _shuffled(*_bundled(name)))
     clusters = partial(datasets.make_classification, n_informative=10, n_classes=3)
     quantiles = partial(_drawn, lambda n, **k: datasets.make_gaussian_quantiles(n_samples=n, **k))
     yield DataSet("moons (synthetic)", _drawn(datasets.make_moons, 200, noise=0.25))
-    yield DataSet("circles (synthetic)", _drawn(datasets.make_circles, 500, noise=0.1), True)
+    yield DataSet("circles (synthetic)", _drawn(datasets.make_circles, 500, noise=0.1))
     yield DataSet("clusters (synthetic)", _drawn(clusters, 1000))
-    yield DataSet("Gaussian quantiles (synthetic)", quantiles(2000, n_features=5), True)
+    yield DataSet("Gaussian quantiles (synthetic)", quantiles(2000, n_features=5))
     if folder:
-        yield DataSet("hydraulic pump leak", partial(_pump_fold, folder), True)
+        yield DataSet("hydraulic pump leak", partial(_pump_fold, folder))
+    aside = partial(DataSet, kept_aside=True)
+    yield aside("coast: land or sea", _drawn(_land_or_sea, 1000))
+    yield aside("Hastie 10.2 (synthetic)", _drawn(datasets.make_hastie_10_2, 2000))
+    yield aside("spirals (synthetic)", _drawn(simulated.spirals, 500, noise=0.7))
+    blobs = _drawn(datasets.make_blobs, 300, n_features=8, centers=6, cluster_std=7)
+    yield aside("overlapping blobs (synthetic)", blobs)
+
+
+def _terrain(file: str, key: str, rows: int, random_state: int) -> simulated.Data:
+    """Random cells of a grid of real heights that matplotlib ships."""
+    heights = get_sample_data(file)[key]
+    cells = np.random.default_rng(random_state).choice(heights.size, rows, replace=False)
+    return np.column_stack(np.unravel_index(cells, heights.shape)), heights.flat[cells] * 1.0
+
+
+def _land_or_sea(rows: int, random_state: int) -> simulated.Data:
+    places, heights = _terrain("topobathy.npz", "topo", rows, random_state)
+    return places, heights > 0
 
 
 def _months(file: Path) -> np.ndarray:
@@ -93,7 +127,7 @@ def _months(file: Path) -> np.ndarray:
     return windows[~np.isnan(windows).any(axis=1)][-300:]
 
 
-def _rivers(folder: Path) -> Iterator[tuple[str, np.ndarray, bool]]:
+def _rivers(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
     """Gaugings in time order; the last two columns are velocity, and discharge in m³/s."""
 
     def flowing(table: pd.DataFrame, columns: list[str], unit: float) -> np.ndarray:
@@ -104,17 +138,17 @@ def _rivers(folder: Path) -> Iterator[tuple[str, np.ndarray, bool]]:
 
     skagit = volery.read_table(folder / "river/skagit-12200500-gaugings.csv")
     columns = ["gage_height_va", "chan_area", "chan_velocity", "discharge_va"]
-    yield "Skagit River", flowing(skagit.sort_values("DateTime"), columns, CUBIC_FOOT), False
+    yield "Skagit River", flowing(skagit.sort_values("DateTime"), columns, CUBIC_FOOT)
     creek = volery.read_table(folder / "river/thompsons-creek-16396-15min.csv")
     columns = ["Depth (ft)", "Area (ft²)", "Velocity (mean) (ft/s)", "Flow (ft³/s)"]
-    yield "Thompsons Creek", flowing(creek, columns, CUBIC_FOOT), False
+    yield "Thompsons Creek", flowing(creek, columns, CUBIC_FOOT)
     ana = volery.read_table(folder / "messy/ana-37340000-gaugings.csv")
     columns = ["Cota", "AreaMolhada", "VelMedia", "Vazao"]
     ana = ana.dropna(subset=columns).sort_values(["Data", "NivelConsistencia"])
-    yield "ANA 37340000", flowing(ana.drop_duplicates("Data", keep="last"), columns, 1), True
+    yield "ANA 37340000", flowing(ana.drop_duplicates("Data", keep="last"), columns, 1)
     brook = volery.read_table(folder / "river/alewife-brook-01103025-15min.rdb")
     columns = ["66065_00065", "66067_72255", "168619_00060"]
-    yield "Alewife Brook", flowing(brook, columns, CUBIC_FOOT), True
+    yield "Alewife Brook", flowing(brook, columns, CUBIC_FOOT)
 
 
 def _pump_fold(folder: Path, seed: int) -> Split:
