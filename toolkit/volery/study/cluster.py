@@ -1,5 +1,6 @@
 """Sending batches to a Dask cluster."""
 
+import logging
 import multiprocessing
 import threading
 import time
@@ -50,13 +51,15 @@ class _DaskPool:
 def dask_pool(address: str) -> Iterator[Pool]:
     try:
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ImportError:
         raise InputError('A scheduler needs the cluster extra: pip install ".[cluster]"') from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
-    with client:
+    # Dask logs a traceback for each lost connection, though the study goes on or says why not.
+    with silence_logging_cmgr(logging.CRITICAL), client:
         try:
             yield _DaskPool(client)
         except InputError:

@@ -120,4 +120,6 @@ def _target(problem: Problem) -> float | None:
 def _reason(error: BaseException) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
     text = f"{type(error).__name__}: {error}"[:_LONGEST_REASON]
-    return f"{text} ({Path(frame.filename).name}, line {frame.lineno})"
+    # Code that was shipped whole has no file name.
+    file = "" if frame.filename.startswith("<") else f"{Path(frame.filename).name}, "
+    return f"{text} ({file}line {frame.lineno}, in {frame.name})"
