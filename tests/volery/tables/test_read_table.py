@@ -103,6 +103,40 @@ def test_each_form_gives_the_clean_table(read, form):
     assert values(read(SAME_TABLE[form])) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("Mar-24", "2024-03"),
+        ("03/2024", "2024-03"),
+        ("2024年3月", "2024-03"),
+        ("March 2024", "2024-03"),
+        ("5.3.24", "2024-03-05"),
+        ("5. 3. 2024", "2024-03-05"),
+        ("5. März 2024", "2024-03-05"),
+        ("5 de marzo de 2024", "2024-03-05"),
+        ("05MAR2024", "2024-03-05"),
+        ("5-Mar-69", "1969-03-05"),
+        ("2024-Mar-05", "2024-03-05"),
+        ("Tuesday, March 5th, 2024", "2024-03-05"),
+        ("Mar 5, 2024, 12:30 AM", "2024-03-05 00:30"),
+        ("3/15/2024 12:30:01 pm", "2024-03-15 12:30:01"),
+        ("15/03/2024 14h30", "2024-03-15 14:30"),
+        ("15.03.2024 14.30", "2024-03-15 14:30"),
+        ("15/03/2024 01:30+02:00", "2024-03-14 23:30"),
+        ("2024-03-05 14:30:01,5", "2024-03-05 14:30:01.5"),
+        ("2024-03-05 14:30 EST", "2024-03-05 14:30"),
+        ("20240305T143000", "2024-03-05 14:30"),
+    ],
+)
+def test_spellings_of_a_date(read, written, meant):
+    dates = values(read(f"when;x\n{written};1\n-;2\n"))["when"]
+    assert dates == [pd.Timestamp(meant), None]
+
+
+def test_a_column_named_as_text_keeps_na(read):
+    assert read("land,x\nNA,1\nZA,2\n", text="land")["land"].tolist() == ["NA", "ZA"]
+
+
 def test_units_and_rows_left_out_are_reported(read):
     frame = read(f"{HEADER}\n,,(m),m³/s\n{BODY}Total,,3.25,3207.875\n")
     assert frame.attrs["units"] == {"level": "m", "flow": "m³/s"}
@@ -139,7 +173,10 @@ def test_headers_in_other_languages(read, names, encoding, told):
         ("leak,x\nNone,1\nweak,2\nNA,3\n", {"leak": ["None", "weak", None], "x": [1, 2, 3]}),
         ("ok,x\nTRUE,1\nfalse,2\n,3\n", {"ok": [True, False, None], "x": [1, 2, 3]}),
         ("n,x\n12,1\n13,2\n13A,3\n", {"n": ["12", "13", "13A"], "x": [1, 2, 3]}),
-        ("n,x\n12345678901234567890123,1\n", {"n": [1.2345678901234568e22], "x": [1]}),
+        ("n,x\n12345678901234567890123,1\n", {"n": ["12345678901234567890123"], "x": [1]}),
+        ("id,n\n007,099\n0262,1000\n", {"id": ["007", "0262"], "n": [99, 1000]}),
+        ('a,b\n8.2%,"-$1,200.50"\n100%,($3)\n', {"a": [0.082, 1], "b": [-1200.5, -3]}),
+        ("a;b\n1,5 €;Set-01\n2 €;Set-02\n", {"a": [1.5, 2], "b": ["Set-01", "Set-02"]}),
         ("a,b\n", {"a": [], "b": []}),
     ],
 )
@@ -178,6 +215,9 @@ def test_an_option_settles_what_is_ambiguous(read, content, cause, option, first
         ("a,b\n" + "1,2\n" * 2000 + "3,4,5\n", "row 2002 has 3 cells"),
         ('a,b\n1,2\n3,4\n5,"6\n7,8\n', "row 4 opens a quotation mark"),
         ("a;b\n1,5;1\n2,5;1\n3.5;1\n", "row 4 has '3.5', but the decimal mark"),
+        ("a,b\n5%,1\n6,2\n", "row 2 has '5%', but row 3 has '6'"),
+        ("a,b\n$5,1\n€6,2\n", "one unit"),
+        ("a,b\n13/01/2024 9:00,1\n14/01/2024 25:00,1\n", "row 3 has '14/01/2024 25:00'"),
         ("a,b\n13/01/2024,1\n14/01/2024,1\n01/15/2024,1\n", "row 4 has '01/15/2024'"),
         ("a,b\n2024-01-01,1\n2024-01-02,1\nsoon,1\n", "row 4 has 'soon'"),
         ("a,b\n" + "1.5,2\n" * 300_000 + "oops,3\n1,2\n", "row 300002 has 'oops'"),

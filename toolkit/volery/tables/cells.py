@@ -8,6 +8,8 @@ import pandas as pd
 from volery.tables.layout import Layout, Row
 from volery.tables.spelling import NO_NUMBER, plain
 
+_EXACT_DIGITS = 15
+
 
 @dataclass(frozen=True)
 class Cells:
@@ -30,10 +32,12 @@ def sampled(rows: list[Row], count: int = 200) -> list[str]:
 
 
 def is_code(cells: Iterable[str]) -> bool:
-    """Digits of one length with leading zeros, such as the site 01103025 or the flag 010."""
+    """Digits that a number would not keep: the site 01103025, the flag 010, or a long serial."""
     given = {cell.strip() for cell in cells}.difference(NO_NUMBER)
-    return (
-        all(cell.isdigit() and len(cell) > 2 for cell in given)
-        and len(set(map(len, given))) == 1
-        and any(cell.startswith("0") for cell in given)
-    )
+    if not given or not all(map(str.isdigit, given)):
+        return False
+    lengths = set(map(len, given))
+    zero_led = {len(cell) for cell in given if cell.startswith("0") and len(cell) > 2}
+    # Amounts padded to a least width, as 099 beside 1000, are numbers.
+    padded = zero_led == {min(lengths)} and len(lengths) > 1
+    return min(lengths) > _EXACT_DIGITS or (bool(zero_led) and not padded)

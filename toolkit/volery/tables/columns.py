@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -46,11 +46,11 @@ def typed(column: pd.Series, cells: Cells, hints: Hints) -> pd.Series:
     return text
 
 
-def as_text(column: pd.Series) -> pd.Series:
+def as_text(column: pd.Series, missing: Sequence[str] = spelling.NOT_AVAILABLE) -> pd.Series:
     """Without padding, and with each accent in one form."""
     codes, distinct = pd.factorize(column)
     words = [unicodedata.normalize("NFC", cell_text(cell)).strip() for cell in distinct.tolist()]
-    kept = pd.Series([None if word in spelling.NOT_AVAILABLE else word for word in words] + [None])
+    kept = pd.Series([None if word in missing else word for word in words] + [None])
     return kept.take(codes).set_axis(column.index)
 
 
@@ -99,7 +99,22 @@ def _to_numbers(column: pd.Series, cells: Cells, hints: Hints) -> pd.Series:
             f"pass missing=[{stray!r}] (--missing). If the column holds labels, name it in text "
             "(--text)."
         )
+    _check_signs([cell for cell in written if not spelling.is_missing(cell)], row_of)
     return pd.Series(np.append(values, np.nan)[codes], column.index)
+
+
+def _check_signs(numbers: list[str], row_of: Callable[[str], str]) -> None:
+    """Dollars beside euros, or 5% beside 5, are not on one scale."""
+    if not spelling.SIGN.search("".join(numbers)):
+        return
+    firsts: dict[str, str] = {}
+    for cell in numbers:
+        firsts.setdefault("".join(spelling.SIGN.findall(cell)), cell)
+    if "%" not in firsts:
+        firsts.pop("", None)
+    if len(firsts) > 1:
+        one, other, *_ = map(row_of, firsts.values())
+        raise InputError(f"{one}, but {other}. Write the column in one unit.")
 
 
 def _tidy_numbers(column: pd.Series, missing: Sequence[str], mark: str | None) -> pd.Series:

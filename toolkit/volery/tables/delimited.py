@@ -27,7 +27,9 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?")
 
 
 def read_delimited(content: bytes, hints: Hints) -> Cells:
-    text = _decoded(content, hints.encoding).replace("\0", "")
+    text = _decoded(content, hints.encoding)
+    # The search is many times quicker than a replacement that finds nothing.
+    text = text.replace("\0", "") if "\0" in text else text
     lines = list(islice(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=""), SAMPLE_ROWS))
     if not any(line.strip(f"{SEPARATORS} \r\n") for line in lines):
         raise InputError("the file is empty.")

@@ -51,7 +51,7 @@ def read_table(
         sheet: The name of a workbook's sheet.
         encoding: A Python codec's name.
         missing: More words or numbers that stand for no value.
-        text: Columns to keep as text.
+        text: Columns to keep as text, in which NA is a word.
 
     Returns:
         A DataFrame. `attrs["units"]` holds the units row, and `attrs["notes"]` says which rows
@@ -103,9 +103,10 @@ def _assemble(file: Path, cells: Cells, hints: Hints) -> Table:
     columns, faults = {}, {}
     for at, name in names.items():
         try:
-            columns[name] = (
-                as_text(body[at]) if name in as_written else typed(body[at], cells, hints)
-            )
+            if name in as_written:
+                columns[name] = as_text(body[at], ["", *hints.missing])
+            else:
+                columns[name] = typed(body[at], cells, hints)
         except InputError as fault:
             columns[name], faults[name] = as_text(body[at]), str(fault)
     units = {

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from decimal import Decimal
 
 NOT_AVAILABLE = ("", "NA", "N/A", "n/a", "NaN", "nan", "#N/A")
 # Among words, these may be words: "none" is a fine name for a class.
@@ -15,25 +16,58 @@ NO_NUMBER = (
 _NO_NUMBER = {word.casefold() for word in NO_NUMBER}
 
 
+# The signs that a spreadsheet's number formats add.
+_CURRENCY = "[$€£¥₹]"
+SIGN = re.compile(f"(?:%|{_CURRENCY})")
+
+
 def _number_pattern(mark: str, grouping: str) -> re.Pattern[str]:
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping} '’]\d{{3}})+)"
     digits = rf"(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[-+]?\d+)?"
+    digits = rf"(?:{digits}(?: ?{SIGN.pattern})?|{_CURRENCY} ?{digits})"
     return re.compile(rf"[-+]?(?:{digits}|inf|infinity)|{digits}-|\({digits}\)", re.I | re.A)
 
 
 NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 
-_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?"
-_THEN_CLOCK = rf"(?:,?[T ]+{_CLOCK} ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?)?"
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-YEAR_LAST = re.compile(r"^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)\b")
-TIME_OF_DAY = re.compile(_CLOCK, re.I)
-DATE = re.compile(
-    rf"(?:\d{{4}}[-/.年]\d\d?[-/.月]\d\d?日?|[12]\d{{3}}[-/](?:0[1-9]|1[0-2])"
-    rf"|\d\d?[-/]\d\d?[-/](?:\d\d){{1,2}}|\d\d?\.\d\d?\.\d{{4}}|\d\d\.\d\d\.\d\d"
-    rf"|\d\d?[- ]{_MONTH}[- ](?:\d\d){{1,2}}|{_MONTH}[- ](?:\d\d?,? )?\d{{4}}){_THEN_CLOCK}",
+# In English, German, French, Spanish, Portuguese and Italian; the first is the English short form.
+_MONTH_NAMES = (
+    "jan january januar jän jänner janv janvier ene enero janeiro gen gennaio",
+    "feb february februar févr février febrero fev fevereiro febbraio",
+    "mar march mär mrz märz mars marzo março",
+    "apr april avr avril abr abril aprile",
+    "may mai mayo maio mag maggio",
+    "jun june juni juin junio junho giu giugno",
+    "jul july juli juil juillet julio julho lug luglio",
+    "aug august août ago agosto",
+    "sep sept september septembre septiembre set setembro settembre",
+    "oct october okt oktober octobre octubre out outubro ott ottobre",
+    "nov november novembre noviembre novembro",
+    "dec december dez dezember déc décembre dic diciembre dezembro dicembre",
+)
+MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_MONTH = rf"(?:{'|'.join(MONTHS)})\.?"
+_NTH = r"\d\d?(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?:\d\d){1,2}"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DAYS = (
+    r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?",
+    r"[12]\d{3}(?:[-/](?:0[1-9]|1[0-2])|年\d\d?月)|(?:0[1-9]|1[0-2])[-/][12]\d{3}",
+    rf"\d\d?[-/]\d\d?[-/]{_YEAR}|\d\d?\. ?\d\d?\. ?\d{{4}}|\d\d?\.\d\d?\.\d\d",
+    rf"{_WEEKDAY}{_NTH}(?:[-/ ]| de )?{_MONTH}(?:[-/]|,? | de )?{_YEAR}",
+    rf"{_WEEKDAY}{_MONTH}[- ](?:{_NTH}(?:,? |-))?\d{{4}}|\d{{4}}[- ]{_MONTH}(?:[- ]\d\d?)?",
+    # Excel's form for a month. In English only, or the label "Set-01" would be one.
+    rf"(?:{'|'.join(names[:3] for names in _MONTH_NAMES)})-\d\d",
+)
+DAY = re.compile("|".join(_DAYS), re.I)
+ZONED_CLOCK = re.compile(
+    r"(\d\d?)[:h.](\d\d)(?:[:.](\d\d(?:[.,]\d+)?))?(?: ?([AP])\.?M\.?)?"
+    r" ?(?:Z|UTC|[A-Z]{2,3}T)?([-+]\d\d(?::?\d\d)?)?",
     re.I,
 )
+DATE = re.compile(rf"(?:{DAY.pattern})(?:,?[T ]+{ZONED_CLOCK.pattern})?|\d{{8}}T\d{{4,6}}Z?", re.I)
+YEAR_LAST = re.compile(r"^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
+TIME_OF_DAY = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?", re.I)
 
 
 def plain(cell: str) -> str:
@@ -55,12 +89,15 @@ def is_value(cell: str) -> bool:
 
 
 def to_number(cell: str, mark: str) -> float:
-    """NaN unless the cell is a number with this decimal mark."""
+    """NaN unless the cell is a number with this decimal mark. As in a spreadsheet, 5% is 0.05."""
     if not NUMBER[mark].fullmatch(cell):
         return float("nan")
     if cell[-1] in ")-":
         cell = f"-{cell.strip('()-')}"
-    return float(re.sub("[, '’]" if mark == "." else "[. '’]", "", cell).replace(",", "."))
+    digits = re.sub("[, '’]" if mark == "." else "[. '’]", "", SIGN.sub("", cell))
+    value = float(digits.replace(",", "."))
+    # By way of decimal digits, since 8.2 / 100 is not the float nearest 0.082.
+    return float(Decimal(repr(value)) / 100) if "%" in cell else value
 
 
 def reads_two_ways(cell: str) -> bool:
