@@ -80,6 +80,40 @@ def test_a_version_1_model_gives_a_row_for_each_row(volery_cli):
     assert "1 have area outside its training range" in done.stderr
 
 
+def test_categories_are_saved_and_matched_by_name(volery_cli, fit, frame):
+    frame["bed"] = ["sand", "rock"] * 40
+    frame["flow"] = frame["area"] + frame["speed"] + 100 * (frame["bed"] == "rock")
+    frame.to_csv("rows.csv", index=False)
+    fit("--save", "m.json")
+    Path("new.csv").write_text("bed,area,speed\nROCK,2,3\nsand,2,3\nclay,2,3\n,2,3\n")
+    done = volery_cli("predict", "m.json", "new.csv")
+    out = pd.read_csv(io.StringIO(done.stdout))["predicted flow"]
+    np.testing.assert_allclose(out[[0, 1, 3]], [105, 5, np.nan], atol=0.5)
+    assert 5 < out[2] < 105
+    assert "row 4 has 'clay'" in done.stderr
+
+
+def test_other_cells_pass_through_as_written(volery_cli):
+    rows = ["0123,NA,1.10,-9999,94001118992231975428,2,3", "12345,ZA,1.2,1e-05,7,2.50,3"]
+    Path("new.csv").write_text("\n".join(["id,land,release,t,serial,area,speed", *rows]))
+    lines = volery_cli("predict", VERSION_1, "new.csv").stdout.splitlines()[1:]
+    assert [line.rpartition(",")[0] for line in lines] == rows
+
+
+def test_an_empty_line_in_a_file_of_one_column_keeps_its_row(volery_cli, fit):
+    fit("--features", "area", "--save", "m.json")
+    Path("new.csv").write_text("area\n2\n\n3\n")
+    out = pd.read_csv(io.StringIO(volery_cli("predict", "m.json", "new.csv").stdout))
+    assert out["predicted flow"].notna().tolist() == [True, False, True]
+
+
+def test_saving_replaces_a_model_and_nothing_else(fit):
+    Path("other.csv").write_text("mine")
+    assert "is not a model" in fit("--save", "other.csv").stderr
+    assert Path("other.csv").read_text() == "mine"
+    assert [fit("--save", "m.json").returncode for _ in range(2)] == [0, 0]
+
+
 def test_no_complete_row_is_no_error(volery_cli):
     Path("new.csv").write_text("area,speed\n1,\n2,\n")
     assert volery_cli("predict", VERSION_1, "new.csv").stdout.splitlines()[1:] == ["1,,", "2,,"]
@@ -134,6 +168,7 @@ def test_inputs_are_never_overwritten(volery_cli, fit):
         ("--split grouped", "--group"),
         ("--test-share 30", "between 0 and 1"),
         ("--hidden wide", "--hidden"),
+        ("--save m.xlsx", "not a workbook"),
         ("--seeds 0", "--seeds"),
         ("--budget 0", "budget"),
         ("--where area=-1", "at least 10 rows"),

@@ -40,6 +40,42 @@ def test_the_latest_rows_are_tested_in_a_file_that_has_them_first(prepared, fram
     assert dataset.features == ["area", "speed"]
 
 
+def test_a_date_in_several_columns_orders_the_rows_and_its_month_is_an_input(prepared, frame):
+    months = pd.date_range("2001-01-01", periods=60, freq="MS")
+    rows = frame.drop(columns="date").assign(Year=months.year, Month=months.month)
+    dataset, _ = prepared(rows.sample(frac=1, random_state=0))
+    np.testing.assert_allclose(dataset.measured, frame["flow"][42:])
+    assert dataset.features == ["area", "speed", "Month"]
+
+
+@pytest.mark.parametrize("form", ["day %j of %Y", "%d%m%Y"])
+def test_dates_in_an_unknown_form_are_not_passed_over(prepared, frame, form):
+    frame["date"] = frame["date"].dt.strftime(form)
+    with pytest.raises(InputError, match="--time file-order"):
+        prepared(frame)
+    dataset, _ = prepared(frame, Split(time="file-order"))
+    assert dataset.features == ["area", "speed"]
+    assert dataset.rows[dataset.tested].tolist() == list(range(44, 62))
+
+
+def test_categories_come_from_the_training_rows(prepared, frame):
+    frame["bed"] = ["Sand", "rock", "sand "] * 19 + ["rock", "clay", None]
+    frame["twin"] = frame["bed"]
+    frame["flow"] += 50 * (frame["bed"] == "rock")
+    dataset, notes = prepared(frame)
+    assert dataset.features == ["area", "speed", "bed"]
+    np.testing.assert_allclose(
+        dataset.inputs[[0, 1, 2, 58], 2:], [[0, 1], [1, 0], [0, 1], [1 / 3, 2 / 3]]
+    )
+    assert "2 test rows have a bed that is not in training" in notes
+
+
+def test_amounts_with_units_are_not_taken_for_categories(prepared, frame):
+    frame["area"] = frame["area"].map("{} m2".format)
+    with pytest.raises(InputError, match="take the words or units out"):
+        prepared(frame, features=["area"])
+
+
 def test_file_order_is_owned_up_to(prepared, frame):
     dataset, notes = prepared(frame.drop(columns="date"))
     assert "by file order" in notes
@@ -80,13 +116,15 @@ def test_unfit_columns_are_left_out_with_their_reasons(prepared, frame):
     frame.loc[3, "cfs"] = 0
     frame["late"] = np.where(frame.index > 50, 1.5, 0)
     frame["who"], frame["rare"] = "Ann", np.where(frame.index < 5, 1.5, np.nan)
+    frame["remark"], frame["crew"] = [f"visit {k}" for k in frame["k"]], ["red", "blue"] * 30
     dataset, notes = prepared(frame)
     assert dataset.features == ["area", "speed"]
     for reason in [
         "(counter or identifier): k, site_no.",
         "(restating the target): cfs.",
-        "(constant in the training rows): late.",
-        "(text): who.",
+        "(constant in the training rows): late, who.",
+        "(text with many values): remark.",
+        "(text with no bearing on the target): crew.",
         "(mostly empty): rare.",
     ]:
         assert f"Left out {reason}" in notes

@@ -23,7 +23,7 @@ def _question(
     target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
     features: Annotated[
         list[str] | None,
-        typer.Option(metavar="A,B,C", help="The inputs. [default: each fit column of numbers]"),
+        typer.Option(metavar="A,B,C", help="The inputs. [default: each column fit to be one]"),
     ] = None,
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="A,B,C", help="Columns that are not inputs.")

@@ -21,7 +21,8 @@ Where = Annotated[
 ]
 TestShare = Annotated[float, typer.Option(help="The share of the rows to test on.")]
 TimeColumn = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="Orders the rows. [default: the dates]")
+    str | None,
+    typer.Option(metavar="COLUMN", help="Orders the rows, or file-order. [default: the dates]"),
 ]
 
 

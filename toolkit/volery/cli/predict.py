@@ -20,9 +20,8 @@ def command(
     from volery.fitting.model_file import load_model
     from volery.fitting.predicting import predictions
     from volery.fitting.writing import check_target, csv_bytes, csv_text, write_whole
-    from volery.tables import open_table
 
-    frame, notes = predictions(*load_model(model), open_table(file, hints))
+    frame, notes = predictions(*load_model(model), file, hints)
     if out:
         check_target(out, [model, file])
         write_whole(out, csv_bytes(frame))

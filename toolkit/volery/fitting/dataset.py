@@ -1,7 +1,7 @@
 """Rows ready to learn from, and the account of those that were dropped."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from volery.arrays import Floats, Ints
 from volery.errors import InputError
+from volery.fitting.labels import Shares
 from volery.tables import Table
 from volery.tables.spelling import to_number
 from volery.tables.table import folded
@@ -30,7 +31,10 @@ class Fold(NamedTuple):
 
 @dataclass(frozen=True)
 class Dataset:
-    """`target` holds floats, or the names of classes. `rows` are row numbers in the file."""
+    """`target` holds floats, or the names of classes. `rows` are row numbers in the file.
+
+    A feature in `categories` has a column of `inputs` for each of its categories.
+    """
 
     inputs: Floats
     target: NDArray[Any]
@@ -39,6 +43,7 @@ class Dataset:
     target_name: str
     rows: Ints
     times: NDArray[Any] | None = None
+    categories: Mapping[str, Shares] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for numbers in (self.inputs,) if self.classify else (self.inputs, self.target):
@@ -47,6 +52,12 @@ class Dataset:
                     f"Row {self.rows[huge[0]]} has a number beyond ±{MAX_MAGNITUDE:g}. "
                     "If it stands for no value, pass it as --missing."
                 )
+
+    def by_feature(self, positions: Ints) -> Iterator[tuple[str, Floats]]:
+        """Each feature's columns of `inputs`, at these positions."""
+        widths = [len(self.categories.get(name, ())) or 1 for name in self.features]
+        blocks = np.hsplit(self.inputs[positions], np.cumsum(widths[:-1], dtype=int))
+        return zip(self.features, blocks, strict=True)
 
     @property
     def classify(self) -> bool:

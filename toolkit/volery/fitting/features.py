@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from volery.arrays import Floats
+from volery.fitting import labels
 from volery.fitting.timeline import holds_dates
 from volery.tables import Table
 from volery.tables.table import folded, without_unit
@@ -18,6 +19,7 @@ _IDENTIFIER = re.compile(
     r"(?:.*[ _.])?(?:id|no|nu|nr|number|code|cd)\.?|id[ _].*|index|row|#|序号|编号"
 )
 _FEWEST_STEPS = 10
+_MOST_CATEGORIES = 20
 
 
 def unfit_by_form(table: Table, name: str) -> str | None:
@@ -29,16 +31,23 @@ def unfit_by_form(table: Table, name: str) -> str | None:
         return "mostly empty"
     if holds_dates(table, name):
         return "dates"
-    if name not in table.faults and column.dtype.kind not in "iufb":
-        return "text"
+    if labels.holds_labels(table, name):
+        if _IDENTIFIER.fullmatch(_words(name)):
+            return COUNTER
+        most = min(_MOST_CATEGORIES, column.count() / labels.FEWEST_ROWS_A_LABEL)
+        return "text with many values" if labels.keys(column.dropna()).nunique() > most else None
     return COUNTER if _is_counter(name, table.numbers(name)) else None
+
+
+def _words(name: str) -> str:
+    return without_unit(folded(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
 def _is_counter(name: str, values: Floats) -> bool:
     known = values[~np.isnan(values)]
     if not len(known) or (known != known.round()).any():
         return False
-    words = without_unit(folded(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
+    words = _words(name)
     distinct, span = len(np.unique(known)), np.ptp(known) + 1
     # "num_rooms" is an amount; "num_sample" has many values and leaves hardly any out.
     is_serial = words.startswith("num") and distinct > max(0.9 * span, 0.3 * len(known), 50)

@@ -148,7 +148,7 @@ def _errors(
         errors = np.cumsum(predicted != measured) if dataset.classify else predicted - measured
         by_row.plot(places[order][some], errors[some], c=styles[outcome.name].colour, linewidth=0.7)
     if places.dtype.kind == "M":
-        locator = AutoDateLocator(maxticks=7)  # type: ignore[no-untyped-call]
+        locator = AutoDateLocator(minticks=2, maxticks=7)  # type: ignore[no-untyped-call]
         by_row.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     by_row.set(title="Each test row (median seed)", xlabel="time" if dated else "row in the file")
     by_row.set_ylabel("mistakes so far" if dataset.classify else "predicted − measured")

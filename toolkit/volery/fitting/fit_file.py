@@ -17,7 +17,7 @@ from volery.fitting.comparison import (
     started_networks,
 )
 from volery.fitting.dataset import Dataset
-from volery.fitting.model_file import model_text
+from volery.fitting.model_file import check_replaceable, model_text
 from volery.fitting.preparing import Question, prepare
 from volery.fitting.splits import Split
 from volery.fitting.summary import Line, figure
@@ -62,6 +62,7 @@ def fit_file(
     folder = Folder(trial.out, file)
     if networks.save:
         check_target(networks.save, [file])
+        check_replaceable(networks.save)
     yield from notes
     linear, first = linear_model(dataset), f"{next(iter(networks.starts))}-BP"
     methods = [*started_networks(dataset, networks.starts, **settings), linear]

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 import pydantic
 
@@ -11,11 +11,12 @@ from volery.fitting.dataset import Dataset
 from volery.neural.saving import from_document, to_document
 from volery.tables import Table
 
+FORMAT: Final = "volery-model"
 VERSION = 1
 MAX_BYTES = 2**28
 
 
-class Input(pydantic.BaseModel, strict=True):
+class Numbers(pydantic.BaseModel, strict=True):
     """A column, with the range that it spanned in training."""
 
     name: str
@@ -24,33 +25,51 @@ class Input(pydantic.BaseModel, strict=True):
     high: float
 
 
+class Categories(pydantic.BaseModel, strict=True):
+    """A column, with each category's share in training, in the order of the network's inputs."""
+
+    name: str
+    categories: dict[str, float]
+
+
 class ModelFile(pydantic.BaseModel, strict=True):
-    format: Literal["volery-model"] = "volery-model"
+    format: Literal["volery-model"] = FORMAT
     version: int = VERSION
     target: str
-    inputs: list[Input]
+    inputs: list[Numbers | Categories]
     network: dict[str, Any]
 
 
 def model_text(network: Any, dataset: Dataset, table: Table, trained_on: Any) -> str:
-    seen = dataset.inputs[trained_on]
     inputs = [
-        Input(name=name, unit=table.unit(name), low=values.min(), high=values.max())
-        for name, values in zip(dataset.features, seen.T, strict=True)
+        Categories(name=name, categories=dict(dataset.categories[name]))
+        if name in dataset.categories
+        else Numbers(name=name, unit=table.unit(name), low=values.min(), high=values.max())
+        for name, values in dataset.by_feature(trained_on)
     ]
     model = ModelFile(target=dataset.target_name, inputs=inputs, network=to_document(network))
     return json.dumps(model.model_dump(), allow_nan=False) + "\n"
 
 
-def load_model(path: Path) -> tuple[ModelFile, Any]:
-    """The file's description of its columns, and the fitted network."""
+def check_replaceable(path: Path) -> None:
+    """A slip of the hand after --save must not cost a file of data."""
+    if path.is_file() and path.stat().st_size and _document(path) is None:
+        raise InputError(f"{path} is not a model, and would be overwritten. Choose another name.")
+
+
+def _document(path: Path) -> dict[str, Any] | None:
     try:
         document = json.loads(path.read_bytes()) if path.stat().st_size < MAX_BYTES else None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError):
-        document = None
-    if not isinstance(document, dict) or document.get("format") != "volery-model":
+        return None
+    return document if isinstance(document, dict) and document.get("format") == FORMAT else None
+
+
+def load_model(path: Path) -> tuple[ModelFile, Any]:
+    """The file's description of its columns, and the fitted network."""
+    if (document := _document(path)) is None:
         raise InputError(f"{path} is damaged, or is not a model saved by `volery fit --save`.")
     if (version := document.get("version")) != VERSION:
         raise InputError(
@@ -66,6 +85,7 @@ def load_model(path: Path) -> tuple[ModelFile, Any]:
         raise InputError(f"{path} is damaged at {place}: {first['msg']}.") from None
     except InputError as error:
         raise InputError(f"{path} is damaged: {error}") from None
-    if network.n_features_in_ != len(model.inputs):
+    widths = [len(one.categories) if isinstance(one, Categories) else 1 for one in model.inputs]
+    if network.n_features_in_ != sum(widths) or 0 in widths:
         raise InputError(f"{path} is damaged: its inputs do not fit its weights.")
     return model, network

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volery.errors import InputError
-from volery.fitting import splits
+from volery.fitting import labels, relevance, splits
 from volery.fitting.dataset import Dataset, Sieve
 from volery.fitting.features import COUNTER, RESTATES, unfit_by_form, unfit_by_values
 from volery.fitting.splits import Split
@@ -45,7 +45,7 @@ def prepare(table: Table, question: Question, split: Split) -> tuple[Dataset, li
     needs_time = split.kind == "chronological"
     timeline = find_timeline(table, split.time, (target_name,), strict=needs_time)
     if not named:
-        left_out |= dict.fromkeys(timeline.columns, "time") | ({group: "group"} if group else {})
+        left_out |= dict.fromkeys(timeline.spent, "time") | ({group: "group"} if group else {})
     candidates = [n for n in named or table.names if n not in left_out and n != target_name]
     if not named:
         left_out |= {n: reason for n in candidates if (reason := unfit_by_form(table, n))}
@@ -54,6 +54,8 @@ def prepare(table: Table, question: Question, split: Split) -> tuple[Dataset, li
         sieve = Sieve(table, question.where)
         dataset = _dataset(table, features, target_name, target, timeline, split, sieve)
         doubts = _doubts(dataset)
+        if not (named or doubts):
+            doubts = dict.fromkeys(_idle_categories(dataset), "text with no bearing on the target")
         if named or doubts.keys() <= left_out.keys():
             break
         left_out |= doubts
@@ -61,7 +63,7 @@ def prepare(table: Table, question: Question, split: Split) -> tuple[Dataset, li
     notes = [
         *table.notes,
         *on_target,
-        f"Inputs: {', '.join(features)}.",
+        f"Inputs: {', '.join(_described(dataset))}.",
         *_by_reason("Left out", {n: why for n, why in left_out.items() if n not in features}),
         *_by_reason(
             "Used, but check", {n: w for n, w in (left_out | doubts).items() if n in features}
@@ -69,6 +71,7 @@ def prepare(table: Table, question: Question, split: Split) -> tuple[Dataset, li
         sieve.account(),
         splits.describe(split, dataset, timeline),
         *_unseen_classes(dataset),
+        *_unseen_categories(dataset),
     ]
     return dataset, notes
 
@@ -82,9 +85,13 @@ def _features(candidates: list[str], left_out: dict[str, str]) -> list[str]:
     if not features:
         reasons = " ".join(_by_reason("Left out", left_out))
         raise InputError(f"No column is fit to be an input; name some with --features. {reasons}")
-    if len(features) > MAX_FEATURES:
-        raise InputError(f"There are {len(features):,} inputs, and the limit is {MAX_FEATURES:,}.")
+    _check_width(len(features))
     return features
+
+
+def _check_width(inputs: int) -> None:
+    if inputs > MAX_FEATURES:
+        raise InputError(f"There are {inputs:,} inputs, and the limit is {MAX_FEATURES:,}.")
 
 
 def _dataset(
@@ -96,9 +103,9 @@ def _dataset(
     split: Split,
     sieve: Sieve,
 ) -> Dataset:
-    inputs = np.column_stack([table.numbers(name) for name in features])
+    numbers = {n: table.numbers(n) for n in features if not labels.holds_labels(table, n)}
     sieve.drop_missing(target_name, target)
-    for name, values in zip(features, inputs.T, strict=True):
+    for name, values in numbers.items():
         sieve.drop_missing(name, values)
     groups = table.column(split.group).to_numpy() if split.group else np.arange(len(target))
     sieve.drop_missing(split.group or "", groups)
@@ -114,16 +121,48 @@ def _dataset(
         folds = splits.at_random(split, classes, groups[kept])
     known = target[kept] if target.dtype.kind == "f" else target[kept].astype(str)
     rows = table.frame.index.to_numpy()[kept]
-    return Dataset(inputs[kept], known, folds, features, target_name, rows, times)
+    words = {
+        name: labels.keys(labels.labels_of(table, name, "categories")[0]).iloc[kept]
+        for name in features
+        if name not in numbers
+    }
+    shares = {name: labels.shares_of(keys.iloc[folds[0].train]) for name, keys in words.items()}
+    _check_width(len(numbers) + sum(map(len, shares.values())))
+    inputs = np.column_stack(
+        [
+            numbers[n][kept] if n in numbers else labels.indicators(words[n], shares[n])
+            for n in features
+        ]
+    )
+    return Dataset(inputs, known, folds, features, target_name, rows, times, shares)
+
+
+def _described(dataset: Dataset) -> list[str]:
+    return [
+        f"{name} ({len(dataset.categories[name])} categories)"
+        if name in dataset.categories
+        else name
+        for name in dataset.features
+    ]
 
 
 def _doubts(dataset: Dataset) -> dict[str, str]:
     train = dataset.folds[0].train
+    target = dataset.target[train]
     return {
         name: reason
-        for name, values in zip(dataset.features, dataset.inputs[train].T, strict=True)
-        if (reason := unfit_by_values(values, dataset.target[train]))
+        for name, block in dataset.by_feature(train)
+        # The columns of a feature's categories are folded into their numbers.
+        if (reason := unfit_by_values(block @ np.arange(1, block.shape[1] + 1), target))
     }
+
+
+def _idle_categories(dataset: Dataset) -> list[str]:
+    if not dataset.categories:
+        return []
+    train = dataset.folds[0].train
+    some = train[:: 1 + len(train) // relevance.MOST_ROWS]
+    return relevance.idle(dict(dataset.by_feature(some)), dataset.categories, dataset.target[some])
 
 
 def _check_target(dataset: Dataset, split: Split, timeline: Timeline) -> None:
@@ -148,6 +187,19 @@ def _unseen_classes(dataset: Dataset) -> list[str]:
         str(c) for train, test in dataset.folds for c in set(target[test]) - set(target[train])
     }
     return _by_reason("Classes in the test rows", dict.fromkeys(sorted(unseen), "never trained on"))
+
+
+def _unseen_categories(dataset: Dataset) -> list[str]:
+    counts = {
+        name: np.count_nonzero(~np.isin(block, (0, 1)).all(axis=1))
+        for name, block in dataset.by_feature(dataset.tested)
+        if name in dataset.categories
+    }
+    return [
+        f"{count:,} test rows have a {name} that is not in training, and stand for an average one."
+        for name, count in counts.items()
+        if count
+    ]
 
 
 def _by_reason(title: str, reasons: dict[str, str]) -> list[str]:

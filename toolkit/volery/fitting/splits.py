@@ -108,7 +108,7 @@ def describe(split: Split, dataset: Dataset, timeline: Timeline) -> str:
         return f"Split: {how}; {sizes}."
     if not timeline.columns or dataset.times is None:
         return (
-            f"Split: chronological by file order, since no column holds dates; {sizes}. "
+            f"Split: chronological by file order, with no dates to go by; {sizes}. "
             "If the last rows are not the latest, use --time COLUMN or --split shuffled."
         )
     first, last = (stamp_text(dataset.times[at]) for at in test[[0, -1]])

@@ -1,7 +1,7 @@
 """When each row of a table was measured."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,14 +10,24 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from volery.arrays import Floats, Ints
+from volery.errors import InputError
 from volery.tables import Table
-from volery.tables.spelling import DATE, TIME_OF_DAY
+from volery.tables.columns import as_text
+from volery.tables.spelling import DATE, MONTHS, TIME_OF_DAY
 from volery.tables.table import folded, without_unit
 
 # Numbers under these names are times: spreadsheet serials, Unix seconds or decimal years.
 _STAMP_NAME = re.compile(r"date|date[ _]?time|time[ _]?stamp|datum|fecha|日期")
 # These may also name a duration or an age, so they count only if the file is sorted by them.
 _CLOCK_NAME = re.compile(r"time(?:[ _](?:s|ms|min|h))?|t|seconds|year|day|data|时间")
+# A date spread over columns, by the pandas name of each part.
+_PARTS = {
+    "year": re.compile(r"year|yr|yyyy|jahr|année|año|ano|anno|年份?"),
+    "month": re.compile(r"month|mon?|monat|mois|mes|mês|mese|月份?"),
+    "day": re.compile(r"day|dd|tag|jour|día|dia|giorno|日"),
+    "hour": re.compile(r"hour|hr|hh|stunde|heure|hora|ora|时"),
+}
+FILE_ORDER = "file-order"
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,11 @@ class Timeline:
 
     columns: tuple[str, ...]
     stamps: NDArray[Any]
+
+    @property
+    def spent(self) -> tuple[str, ...]:
+        """The columns that are no inputs. A month or an hour of its own recurs, and is one."""
+        return self.columns[:1] if _part("year", self.columns[:1]) else self.columns
 
     @property
     def name(self) -> str:
@@ -48,8 +63,13 @@ def find_timeline(
 
     Unless `strict`, a faulty column is named but not read.
     """
-    free = [name for name in table.names if name not in taken]
+    free = [name for name in table.names if name not in taken and wanted != FILE_ORDER]
+    wanted = None if wanted == FILE_ORDER else wanted
     name = table.find(wanted) if wanted else _time_column(table, free)
+    if (name is None or _part("year", [name])) and (calendar := _calendar(table, free)):
+        return calendar
+    if strict and not wanted:
+        _refuse_unread_dates(table, [name] if name else free)
     if name is None or (name in table.faults and not strict):
         return Timeline((name,) if name else (), np.arange(len(table.frame), dtype=np.float64))
     column = table.column(name)
@@ -78,14 +98,63 @@ def _time_column(table: Table, names: list[str]) -> str | None:
         # A faulty column of dates is chosen, so that its fault is told and not passed over.
         if name in table.faults and holds_dates(table, name):
             return name
-        if column.dtype.kind in "iuf" and column.nunique() > 1:
-            known = column.dropna()
-            is_sorted = known.is_monotonic_increasing or known.is_monotonic_decreasing
-            if _STAMP_NAME.fullmatch(short) or (_CLOCK_NAME.fullmatch(short) and is_sorted):
-                return name
+        if column.dtype.kind not in "iuf":
+            continue
+        is_clock = _CLOCK_NAME.fullmatch(short) and _is_sorted(column)
+        if (_STAMP_NAME.fullmatch(short) or is_clock) and column.nunique() > 1:
+            return name
     # One day's log is ordered by its times, and by nothing if it has none.
     has_clock = any(_is_clock(table.frame[name]) for name in names)
     return next((name for name in days if has_clock or table.frame[name].nunique() > 1), None)
+
+
+def _part(part: str, names: Iterable[str]) -> str | None:
+    return next((name for name in names if _PARTS[part].fullmatch(folded(name))), None)
+
+
+def _calendar(table: Table, names: list[str]) -> Timeline | None:
+    """From columns for the year and the month, and perhaps for the day and the hour."""
+    columns, numbers = [], {"day": pd.Series(1, table.frame.index)}
+    for part in _PARTS:
+        if (name := _part(part, names)) is None:
+            break
+        column = table.frame[name]
+        if part == "month" and column.dtype.kind == "O":
+            column = column.str.casefold().map(MONTHS)
+        if column.dtype.kind not in "iuf" or not column.count():
+            break
+        columns.append(name)
+        numbers[part] = column
+    if len(columns) < 2:
+        return None
+    parts = pd.DataFrame(numbers)
+    dates = pd.to_datetime(parts.dropna(), errors="coerce").reindex(parts.index)
+    # Years and months of age, say, make no dates.
+    return Timeline(tuple(columns), dates.to_numpy()) if 2 * dates.count() > len(dates) else None
+
+
+def _refuse_unread_dates(table: Table, names: list[str]) -> None:
+    """To go by file order instead would test the oldest rows of a file that has them last."""
+    for name in names:
+        column = table.frame[name].dropna()
+        if name in table.faults or not _STAMP_NAME.fullmatch(without_unit(folded(name))):
+            continue
+        unread = column.dtype.kind == "O" and column.nunique() > 1 and not _is_clock(column)
+        if column.dtype.kind in "iuf" and column.between(1e6, 1e8).all():
+            # Of seven or eight digits, only those that start with the year sort as dates do.
+            days = pd.to_datetime(as_text(column), format="%Y%m%d", errors="coerce")
+            unread = not (days.dt.year > 1600).all() and not _is_sorted(column)
+        if unread:
+            raise InputError(
+                f"{table.name}, column {name!r}: row {column.index[0]} has {column.iloc[0]!s:.40}, "
+                "in no known form of date. Write the dates as 2024-01-31, or pass --time "
+                f"{FILE_ORDER} if the oldest rows come first, or --split shuffled."
+            )
+
+
+def _is_sorted(column: pd.Series) -> bool:
+    known = column.dropna()
+    return known.is_monotonic_increasing or known.is_monotonic_decreasing
 
 
 def holds_dates(table: Table, name: str) -> bool:

@@ -10,9 +10,10 @@ import pandas as pd
 from volery.analysis.folder import write_folder
 from volery.errors import InputError
 
+_WORKBOOKS = (".xlsx", ".xls", ".xlsb", ".ods")
 _TABLES = ("scores", "predictions", "repairs", "forecast", "levels")
 # A class such as -1 is a plain number to a spreadsheet, and stays one.
-_FORMULA = re.compile(r"^(?=[=+\-@\t\r])(?![-+]?[\d.]*$)")
+_FORMULA = re.compile(r"^(?=[=+\-@\t\r])(?![-+]?[\d.]*(?:[eE][-+]?\d+)?$)")
 
 
 def csv_text(frame: pd.DataFrame) -> str:
@@ -21,7 +22,7 @@ def csv_text(frame: pd.DataFrame) -> str:
     for name in frame:
         if frame[name].dtype.kind == "O":
             cells = frame[name].dropna().unique()
-            risky = {cell: f"'{cell}" for cell in cells if _FORMULA.match(str(cell))}
+            risky = {c: f"'{c}" for c in cells if isinstance(c, str) and _FORMULA.match(c)}
             safe[name] = frame[name].replace(risky) if risky else frame[name]
     header = [_FORMULA.sub("'", str(name)) for name in frame]
     return safe.to_csv(index=False, header=header, lineterminator="\n")
@@ -32,6 +33,8 @@ def check_target(path: Path, inputs: Iterable[Path | None]) -> None:
     for given in filter(None, inputs):
         if path.exists() and given.exists() and path.samefile(given):
             raise InputError(f"Writing {path} would overwrite the input. Choose another place.")
+    if path.suffix.lower() in _WORKBOOKS:
+        raise InputError(f"Cannot write {path}: the result is text, not a workbook.")
     if path.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder.")
     try:
