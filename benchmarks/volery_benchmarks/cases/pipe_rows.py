@@ -12,6 +12,7 @@ from volery.fitting.dataset import Dataset, Sieve
 from volery.fitting.target import read_target
 from volery.fitting.timeline import find_timeline
 from volery.tables import Table
+from volery.tables.table import folded
 from volery_benchmarks.cases import pipeline
 
 
@@ -26,6 +27,9 @@ def pipe_rows(
 
     `columns` are the pressures in and out, then the flows. With no `target`, the rule labels.
     """
+    for inlet, outlet in (columns[:2], columns[2:]):
+        if len({folded(table.unit(name)) for name in (inlet, outlet)} - {""}) > 1:
+            raise InputError(f"{inlet!r} and {outlet!r} must be in one unit.")
     signals = np.column_stack([table.numbers(name) for name in columns])
     timeline = find_timeline(table, split.time, [*columns, target or ""])
     runs = table.column(split.group).to_numpy() if split.group else np.zeros(len(signals))
@@ -59,8 +63,9 @@ def pipe_rows(
 
     if not target:
         notes.append("The file has no labels, so the networks learn to imitate that rule.")
-    if timeline.stamps.dtype.kind != "M":
-        unit = f"{timeline.name!r} is read in seconds" if timeline.columns else "A row is a second"
+    if timeline.stamps.dtype.kind != "M" and not timeline.by_clock:
+        unit = f"{timeline.name!r} is read in units of {timeline.seconds_a_unit:g} s"
+        unit = unit if timeline.columns else "A row is a second"
         notes.append(f"{unit}; --time names another column.")
     notes += [
         f"Inputs, from {', '.join(columns)}: {', '.join(names)}.",

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from volery.cli.fitting import show
 from volery.fitting import figures
 
 QUICK = ["--seeds", "1", "-o", "pso", "--budget", "70"]
@@ -179,6 +180,14 @@ def test_bad_options_are_refused(fit, options, cause):
     done = fit(*options.split())
     assert done.returncode == 2
     assert cause in done.stderr
+
+
+def test_output_in_a_narrow_encoding_does_not_stop_the_run(monkeypatch):
+    narrow = io.TextIOWrapper(io.BytesIO(), "ascii")
+    monkeypatch.setattr(sys, "stdout", narrow)
+    show(["Inputs: Nível."])
+    narrow.seek(0)
+    assert narrow.read() == "Inputs: N\\xedvel.\n"
 
 
 def test_help_loads_no_heavy_library():

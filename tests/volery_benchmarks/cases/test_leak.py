@@ -60,6 +60,25 @@ def test_a_log_without_labels_takes_the_rules_levels(volery_cli, runs):
     np.testing.assert_array_equal(pd.read_csv("results/leak/levels.csv")["level"] > 1, over)
 
 
+@pytest.mark.parametrize("name", ["clock", "time (min)"])
+def test_durations_follow_the_logs_own_time(volery_cli, name):
+    log = simulations.leaking_pipe(AlarmRule()).frame.iloc[:600, :5]
+    seconds = 3 * log.pop("time (s)").to_numpy()
+    past_midnight = pd.to_datetime(seconds + 23 * 3600, unit="s").strftime("%H:%M:%S")
+    log[name] = past_midnight if name == "clock" else seconds / 60
+    log[::-1].to_csv("log.csv", index=False)
+    volery_cli("case", "leak", "log.csv", *QUICK)
+    lost = 100 * (1 - log.iloc[:, 3] / log.iloc[:, 2]).to_numpy()
+    levels = pd.read_csv("results/leak/levels.csv")["level"]
+    np.testing.assert_array_equal(levels, AlarmRule().levels(lost, seconds))
+
+
+def test_flows_in_two_units_are_refused(volery_cli):
+    log = simulations.leaking_pipe(AlarmRule()).frame
+    log.rename(columns={"outlet flow (m³/h)": "outlet flow (l/s)"}).to_csv("log.csv", index=False)
+    assert "must be in one unit" in volery_cli("case", "leak", "log.csv").stderr
+
+
 @pytest.mark.parametrize("option", ["--factor 4", "--threshold 0", "--extra-units 11"])
 def test_settings_out_of_range_are_refused(volery_cli, option):
     assert f"{option.split()[0]} must be" in volery_cli("case", "leak", *option.split()).stderr

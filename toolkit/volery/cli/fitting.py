@@ -2,6 +2,8 @@
 
 import functools
 import inspect
+import io
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -105,6 +107,9 @@ def trial_options(name: str) -> Callable[..., object]:
 
 def show(lines: Iterable["Line"]) -> None:
     """Print each sentence or table as soon as it is known."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected output may be in an encoding that lacks the letters of a column's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     screen, after_table = console(), False
     for line in lines:
         if after_table or not isinstance(line, str):

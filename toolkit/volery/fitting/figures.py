@@ -139,6 +139,7 @@ def _errors(
     by_seed.set_yticks(range(len(outcomes)), map(plain, outcomes))
     by_seed.set(title="Each seed", xlabel=f"test {metric}", ylim=(len(outcomes) - 0.5, -0.5))
     by_seed.grid(axis="y")
+    by_seed.locator_params(axis="x", nbins=4)
 
     dated, some = dataset.times is not None, _thinned(dataset)
     places = (dataset.rows if dataset.times is None else dataset.times)[dataset.tested]

@@ -11,7 +11,7 @@ from sklearn import model_selection
 
 from volery.errors import InputError, unknown, whole_number
 from volery.fitting.dataset import Dataset, Fold
-from volery.fitting.timeline import Timeline, stamp_text
+from volery.fitting.timeline import Timeline
 
 KINDS = ("chronological", "grouped", "shuffled")
 MAX_FOLDS = 20
@@ -111,5 +111,5 @@ def describe(split: Split, dataset: Dataset, timeline: Timeline) -> str:
             f"Split: chronological by file order, with no dates to go by; {sizes}. "
             "If the last rows are not the latest, use --time COLUMN or --split shuffled."
         )
-    first, last = (stamp_text(dataset.times[at]) for at in test[[0, -1]])
+    first, last = (timeline.text(dataset.times[at]) for at in test[[0, -1]])
     return f"Split: chronological by {timeline.name}; {sizes} ({first} to {last})."

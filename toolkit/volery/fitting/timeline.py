@@ -28,6 +28,16 @@ _PARTS = {
     "hour": re.compile(r"hour|hr|hh|stunde|heure|hora|ora|时"),
 }
 FILE_ORDER = "file-order"
+_DAY = 86400
+_SECONDS_IN = {
+    "ms": 1e-3,
+    "min": 60,
+    "minutes": 60,
+    "h": 3600,
+    "hours": 3600,
+    "day": _DAY,
+    "days": _DAY,
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,8 @@ class Timeline:
 
     columns: tuple[str, ...]
     stamps: NDArray[Any]
+    seconds_a_unit: float = 1
+    by_clock: bool = False
 
     @property
     def spent(self) -> tuple[str, ...]:
@@ -46,13 +58,18 @@ class Timeline:
     def name(self) -> str:
         return " and ".join(self.columns)
 
+    def text(self, stamp: Any) -> str:
+        if isinstance(stamp, np.datetime64):
+            return f"{pd.Timestamp(stamp):%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+        return f"{pd.Timestamp(stamp, unit='s'):%H:%M:%S}" if self.by_clock else f"{stamp:.10g}"
+
     def in_order(self, positions: Ints) -> Ints:
         return positions[np.argsort(self.stamps[positions], kind="stable")]
 
     def seconds(self) -> Floats:
-        """Numbers are taken to be seconds already."""
+        """Numbers with no unit are taken to be seconds already."""
         if self.stamps.dtype.kind != "M":
-            return self.stamps.astype(np.float64)
+            return self.stamps.astype(np.float64) * self.seconds_a_unit
         return np.asarray((self.stamps - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
 
 
@@ -74,9 +91,10 @@ def find_timeline(
         return Timeline((name,) if name else (), np.arange(len(table.frame), dtype=np.float64))
     column = table.column(name)
     if _is_clock(column):
-        return Timeline((name,), _since_midnight(column).dt.total_seconds().to_numpy())
+        return Timeline((name,), _running_clock(column).to_numpy(), by_clock=True)
     if column.dtype.kind != "M":
-        return Timeline((name,), table.numbers(name))
+        unit = table.unit(name) or name.replace(" ", "_").rpartition("_")[2]
+        return Timeline((name,), table.numbers(name), _SECONDS_IN.get(folded(unit), 1))
     clock = next((other for other in free if _is_clock(table.frame[other])), None)
     if clock and column.equals(column.dt.normalize()):
         hours = _since_midnight(table.frame[clock]).fillna(pd.Timedelta(0))
@@ -105,7 +123,21 @@ def _time_column(table: Table, names: list[str]) -> str | None:
             return name
     # One day's log is ordered by its times, and by nothing if it has none.
     has_clock = any(_is_clock(table.frame[name]) for name in names)
-    return next((name for name in days if has_clock or table.frame[name].nunique() > 1), None)
+    day = next((name for name in days if has_clock or table.frame[name].nunique() > 1), None)
+    return day or next((name for name in names if _is_log_clock(table.frame[name])), None)
+
+
+def _is_log_clock(column: pd.Series) -> bool:
+    return _is_clock(column) and column.nunique() > 1 and _is_sorted(_running_clock(column))
+
+
+def _running_clock(clock: pd.Series) -> pd.Series:
+    """Seconds since a midnight. In a log that runs one way, they go on past the next."""
+    seconds = _since_midnight(clock).dt.total_seconds().dropna()
+    running = pd.Series(np.unwrap(seconds.to_numpy(), period=_DAY), seconds.index)
+    running -= running.min() // _DAY * _DAY
+    chosen: pd.Series = running if _is_sorted(running) else seconds
+    return chosen.reindex(clock.index)
 
 
 def _part(part: str, names: Iterable[str]) -> str | None:
@@ -173,9 +205,3 @@ def _is_clock(column: pd.Series) -> bool:
 def _since_midnight(clock: pd.Series) -> pd.Series:
     times = pd.to_datetime("2000-01-01 " + clock, format="mixed", errors="coerce")
     return times - pd.Timestamp(2000, 1, 1)
-
-
-def stamp_text(stamp: Any) -> str:
-    if isinstance(stamp, np.datetime64):
-        return f"{pd.Timestamp(stamp):%Y-%m-%d %H:%M}".removesuffix(" 00:00")
-    return f"{stamp:.10g}"
