@@ -46,6 +46,8 @@ def test_a_date_in_several_columns_orders_the_rows_and_its_month_is_an_input(pre
     dataset, _ = prepared(rows.sample(frac=1, random_state=0))
     np.testing.assert_allclose(dataset.measured, frame["flow"][42:])
     assert dataset.features == ["area", "speed", "Month"]
+    ages = rows.assign(Year=rows["Year"] - 2000).sample(frac=1, random_state=0)
+    assert "by file order" in prepared(ages)[1]
 
 
 @pytest.mark.parametrize("form", ["day %j of %Y", "%d%m%Y"])

@@ -28,6 +28,7 @@ _PARTS = {
     "hour": re.compile(r"hour|hr|hh|stunde|heure|hora|ora|时"),
 }
 FILE_ORDER = "file-order"
+_EARLIEST_YEAR = 1600
 _DAY = 86400
 _SECONDS_IN = {
     "ms": 1e-3,
@@ -157,11 +158,11 @@ def _calendar(table: Table, names: list[str]) -> Timeline | None:
             break
         columns.append(name)
         numbers[part] = column
-    if len(columns) < 2:
+    # Years and months of age, say, make no dates.
+    if len(columns) < 2 or numbers["year"].median() < _EARLIEST_YEAR:
         return None
     parts = pd.DataFrame(numbers)
     dates = pd.to_datetime(parts.dropna(), errors="coerce").reindex(parts.index)
-    # Years and months of age, say, make no dates.
     return Timeline(tuple(columns), dates.to_numpy()) if 2 * dates.count() > len(dates) else None
 
 
@@ -175,7 +176,7 @@ def _refuse_unread_dates(table: Table, names: list[str]) -> None:
         if column.dtype.kind in "iuf" and column.between(1e6, 1e8).all():
             # Of seven or eight digits, only those that start with the year sort as dates do.
             days = pd.to_datetime(as_text(column), format="%Y%m%d", errors="coerce")
-            unread = not (days.dt.year > 1600).all() and not _is_sorted(column)
+            unread = not (days.dt.year >= _EARLIEST_YEAR).all() and not _is_sorted(column)
         if unread:
             raise InputError(
                 f"{table.name}, column {name!r}: row {column.index[0]} has {column.iloc[0]!s:.40}, "
