@@ -8,6 +8,7 @@ from sklearn.metrics import log_loss, mean_squared_error
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from volery.neural.activations import ACTIVATIONS
+from volery.neural.gradient import LossAndGradient
 from volery.neural.network import Network
 from volery.neural.population import PopulationLoss
 from volery.neural.rows import Rows, class_targets
@@ -64,11 +65,13 @@ def test_loss_agrees_with_scikit_learn(activation, outputs, classifies):
     assert network.loss(weights, rows) == pytest.approx(expected, rel=1e-12)
 
 
-@given(networks)
-def test_gradient_agrees_with_differences(network):
-    rows, weights = sample(network, 12)
+@given(networks, st.sampled_from([12, 64, 150]))
+def test_gradient_agrees_with_differences(network, count):
+    rows, weights = sample(network, count)
     numerical = approx_fprime(weights, lambda w: network.loss(w, rows))
-    assert network.loss_and_gradient(weights, rows)[1] == pytest.approx(numerical, 1e-4, 1e-5)
+    loss, gradient = LossAndGradient(network, rows)(weights)
+    assert loss == pytest.approx(network.loss(weights, rows), rel=1e-5)
+    assert gradient == pytest.approx(numerical, 1e-4, 1e-5)
 
 
 @given(networks)
@@ -78,8 +81,11 @@ def test_curvature_is_the_hessian_where_the_fit_is_perfect(network):
     if network.classifies:
         scores = expit(scores) if len(scores) == 1 else np.exp(scores) / np.exp(scores).sum(axis=0)
     rows = Rows(rows.inputs, scores, rows.shares)
-    hessian = approx_fprime(weights, lambda w: network.loss_and_gradient(w, rows)[1])
-    np.testing.assert_allclose(network.curvature(weights, rows), hessian, rtol=1e-3, atol=1e-4)
+    curvature, step = network.curvature(weights, rows), 1e-5
+    for direction in np.random.default_rng(2).normal(0, network.size**-0.5, (10, network.size)):
+        losses = [network.loss(weights + k * step * direction, rows) for k in (-1, 0, 1)]
+        second = np.diff(losses, 2).item() / step**2
+        assert direction @ curvature @ direction == pytest.approx(second, 1e-3, 1e-4)
 
 
 def test_blocks_of_rows_add_up(monkeypatch):
@@ -87,9 +93,7 @@ def test_blocks_of_rows_add_up(monkeypatch):
     rows, weights = sample(network, 700)
 
     def everything():
-        loss, gradient = network.loss_and_gradient(weights, rows)
-        curvature = network.curvature(weights, rows).ravel()
-        return [network.loss(weights, rows), loss, *gradient, *curvature]
+        return [network.loss(weights, rows), *network.curvature(weights, rows).ravel()]
 
     whole = everything()
     monkeypatch.setattr("volery.neural.rows._BLOCK_NUMBERS", 1)

@@ -33,9 +33,11 @@ def test_each_trainer_finds_the_ridge_solution_and_stops(method, noisy_plane):
     penalty, design = np.array([0.3, 0.1, 2, 0]), np.vstack([noisy_plane.inputs, np.ones(80)])
     gram = design @ design.T / 80 + np.diag(penalty)
     expected = np.linalg.solve(gram, design @ noisy_plane.targets[0] / 80)
-    train = Trainer(Network((3, 1)), method, tol=1e-12, learning_rate=0.05, momentum=0.9)
+    train = Trainer(Network((3, 1)), method, tol=0, learning_rate=0.05, momentum=0.9)
     assert train(np.zeros(4), noisy_plane, penalty, 2000) == pytest.approx(expected, abs=1e-4)
-    assert len(train.losses) < 2000
+    train = Trainer(Network((3, 1)), method, tol=1e-6, learning_rate=0.05, momentum=0.9)
+    assert train(np.zeros(4), noisy_plane, penalty, 2000) == pytest.approx(expected, abs=1e-3)
+    assert len(train.losses) < 200
 
 
 @pytest.mark.parametrize("method", TRAINERS)

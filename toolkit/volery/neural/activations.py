@@ -6,6 +6,9 @@ import numpy as np
 
 from volery.neural.rows import Reals
 
+# This floor keeps products of chances clear of float32's subnormal numbers, which are very slow.
+LEAST_LOG = -30
+
 
 def _sigmoid(sums: Reals) -> Reals:
     """1 / (1 + exp(−x)), by way of tanh, which cannot overflow and is faster."""
@@ -52,5 +55,4 @@ def log_probabilities(scores: Reals) -> Reals:
 
 
 def chances_from(logs: Reals) -> Reals:
-    # The floor keeps products of these clear of float32's subnormal numbers, which are very slow.
-    return np.exp(np.maximum(logs, -30))
+    return np.exp(np.maximum(logs, LEAST_LOG))

@@ -1,4 +1,4 @@
-"""A multilayer perceptron as a function of one flat weight vector, and its derivatives.
+"""A multilayer perceptron as a function of one flat weight vector, and its curvature.
 
 The arithmetic has the precision of the data, float32 or float64.
 """
@@ -57,23 +57,14 @@ class Network:
         return scores
 
     def loss(self, weights: Floats, rows: Rows) -> float:
-        return self._loss(self.scores(weights, rows.inputs), rows)[0]
-
-    def loss_and_gradient(self, weights: Floats, rows: Rows) -> tuple[float, Floats]:
-        """Back-propagation."""
-        matrices = self.split(weights.astype(rows.inputs.dtype))
-        total, gradient = 0.0, np.zeros(self.size)
-        *layers, skip = self.split(gradient)
-        for block in rows.blocks(sum(self.sizes)):
-            scores, units, slopes = self._forward(matrices, block.inputs)
-            loss, error = self._loss(scores, block)
-            total += loss
-            if self.skip:
-                skip += block.inputs @ error.T
-            for layer, delta in _backward(matrices, slopes, error):
-                layers[layer][:-1] += units[layer] @ delta.T
-                layers[layer][-1] += delta.sum(axis=1)
-        return total, gradient
+        scores = self.scores(weights, rows.inputs)
+        if not self.classifies:
+            losses = np.square(scores - rows.targets).mean(axis=0)
+        elif len(scores) == 1:
+            losses = -log_probabilities(scores)[0] - rows.targets[0] * scores[0]
+        else:
+            losses = -(rows.targets * log_probabilities(scores)).sum(axis=0)
+        return float(losses @ rows.shares)
 
     def curvature(self, weights: Floats, rows: Rows) -> Floats:
         """The Gauss-Newton stand-in for the Hessian. The Jacobian is built a block at a time."""
@@ -105,20 +96,6 @@ class Network:
         if self.skip:
             scores += _product(skip.T, inputs)
         return scores, units, slopes
-
-    def _loss(self, scores: Reals, rows: Rows) -> tuple[float, Reals]:
-        """The loss and its derivative by each score."""
-        if self.classifies:
-            logs = log_probabilities(scores)
-            slope = (chances_from(logs[-len(scores) :]) - rows.targets) * rows.shares
-            if len(scores) == 1:
-                losses = logs[0] + rows.targets[0] * scores[0]
-            else:
-                losses = (rows.targets * logs).sum(axis=0)
-            return -float(losses @ rows.shares), slope
-        error = scores - rows.targets
-        slope = error * (rows.shares * (2 / len(scores)))
-        return float(np.vdot(error, slope)) / 2, slope
 
     def _roots(self, scores: Reals, shares: Reals) -> Iterator[Reals]:
         """Vectors, a column for each row, whose outer products add up to ∂²loss/∂scores²."""

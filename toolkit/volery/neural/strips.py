@@ -1,7 +1,7 @@
 """A number type for kernels: one unit's float32 values on 64 rows, kept in vector registers.
 
 A loop over a unit's inputs can then add to its sums without storing them, which the compiler's
-own vectoriser cannot do. Strips take `+`, `*`, `/`, `min` and `max`, with each other or a number.
+own vectoriser cannot do. Strips take arithmetic, `min` and `max`, with each other or a number.
 """
 
 import operator
@@ -55,6 +55,7 @@ def _extreme(symbol: str, builder: Any, first: Any, second: Any) -> Any:
 
 
 _teach(operator.add, ir.IRBuilder.fadd)
+_teach(operator.sub, ir.IRBuilder.fsub)
 _teach(operator.mul, ir.IRBuilder.fmul)
 _teach(operator.truediv, ir.IRBuilder.fdiv)
 _teach(min, partial(_extreme, "<"))
@@ -90,3 +91,18 @@ def store(context: Any, memory: Any, place: Any, strip: Any) -> Any:
         builder.store(values[2], _address(context, builder, signature, values), align=4)
 
     return types.none(memory, types.intp, _STRIP), lower
+
+
+@_intrinsic
+def total(context: Any, strip: Any) -> Any:
+    """The sum over the rows, by adding halves."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (left,) = values
+        while half := left.type.count // 2:
+            places = ir.VectorType(_PLACES.element, half)
+            halves = (places(list(range(start, start + half))) for start in (0, half))
+            left = builder.fadd(*(builder.shuffle_vector(left, left, one) for one in halves))
+        return builder.extract_element(left, _PLACES.element(0))
+
+    return types.float32(_STRIP), lower

@@ -8,6 +8,7 @@ from scipy.linalg.lapack import dposv
 from scipy.optimize import OptimizeResult, minimize
 
 from volery.arrays import Floats
+from volery.neural.gradient import LossAndGradient
 from volery.neural.network import Network
 from volery.neural.rows import Rows
 
@@ -40,8 +41,11 @@ class _Descent:
     losses: list[float] = field(default_factory=list)
     objectives: list[float] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self._loss_and_gradient = LossAndGradient(self.network, self.rows)
+
     def at(self, weights: Floats) -> _Point:
-        loss, gradient = self.network.loss_and_gradient(weights, self.rows)
+        loss, gradient = self._loss_and_gradient(weights)
         pull = self.penalty * weights
         return _Point(weights, loss, loss + float(pull @ weights), gradient + 2 * pull)
 
