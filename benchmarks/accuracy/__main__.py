@@ -26,7 +26,7 @@ def scaled(model: Any) -> Any:
     pipeline = make_pipeline(StandardScaler(), model)
     if is_classifier(model):
         return pipeline
-    return TransformedTargetRegressor(pipeline, transformer=StandardScaler())
+    return TransformedTargetRegressor(pipeline, transformer=StandardScaler(), check_inverse=False)
 
 
 def ours(estimator: type) -> dict[str, Any]:
@@ -67,7 +67,7 @@ def table(sets: Iterable[data_sets.DataSet], models: dict[str, Any]) -> None:
         scores.append(score if classifies else score / score[0])
         kept_aside.append(data.kept_aside)
         name = data.name + " †" * data.kept_aside
-        line(name, len(data.split(0)[0]), f"{score[0]:#.3g}", scores[-1][1:])
+        line(name, len(data.split(0)[0]), f"{score[0]:#.3g}".rstrip("."), scores[-1][1:])
     every, aside = np.array(scores), np.array(kept_aside)
     groups = {"without †": every[~aside], "†": every[aside]} if aside.any() else {}
     for name, part in (groups | {"all": every}).items():

@@ -26,7 +26,7 @@ def rows() -> Iterator[Row]:
     friedman = partial(datasets.make_friedman1, noise=1, random_state=7)
     linear = partial(datasets.make_regression, n_features=10, noise=5, random_state=7)
     clusters = partial(datasets.make_classification, n_features=10, n_informative=4, random_state=7)
-    for count in (100, 200, 2000, 100_000):
+    for count in (100, 200, 2000, 10_000, 100_000):
         for layers in (None, (32, 32)):
             yield from _estimator("Friedman 1", *friedman(count), layers)
             yield from _estimator("clusters", *clusters(count), layers)

@@ -1,15 +1,18 @@
 """The estimators as scikit-learn objects, and what their parameters do."""
 
+import pickle
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
+from sklearn.base import clone
 from sklearn.datasets import load_iris, make_friedman1
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler, scale
+from sklearn.preprocessing import OneHotEncoder, StandardScaler, scale
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import volery
@@ -141,6 +144,8 @@ def test_a_seed_repeats_the_fit(make):
         ({"optimizer": OnePoint(), "optimizer_params": {"valeu": 5}}, "Did you mean 'value'"),
         ({"optimizer_params": 5}, "must be a dict"),
         ({"activation": "than"}, "Did you mean 'tanh'"),
+        ({"optimizer": "adam"}, "Set trainer"),
+        ({"alpha": "Auto"}, 'alpha must be "auto"'),
         ({"trainer": "adam"}, "Unknown trainer"),
         ({"hidden_layer_sizes": (5, 0)}, "hidden_layer_sizes"),
         ({"hidden_layer_sizes": "10"}, "hidden_layer_sizes"),
@@ -166,3 +171,46 @@ def test_negative_weights_and_a_single_class_are_refused():
         SwarmMLPRegressor().fit(X, Y, sample_weight=Y - Y.mean())
     with pytest.raises(InputError, match="1 class"):
         SwarmMLPClassifier().fit(X, Y > 14, sample_weight=Y > 14)
+
+
+def test_an_optimizer_object_survives_clone_and_pickle():
+    model = fitted(optimizer=volery.optimizer("pso", population=9))
+    for copy in clone(model).fit(X, Y), pickle.loads(pickle.dumps(model)):
+        assert copy.optimizer == model.optimizer
+        assert (copy.predict(X) == model.predict(X)).all()
+
+
+def test_a_one_hot_encoder_s_sparse_output_fits_as_if_dense():
+    levels = (X[:, :4] * 3).astype(int)
+    first, second = (
+        make_pipeline(OneHotEncoder(sparse_output=flag), SwarmMLPRegressor(random_state=0))
+        .fit(levels, Y)
+        .predict(levels)
+        for flag in (True, False)
+    )
+    assert first == pytest.approx(second, rel=1e-12)
+
+
+def test_one_number_weighs_every_row():
+    model = SwarmMLPRegressor(random_state=0).fit(X, Y, sample_weight=1.0)
+    assert (model.weights_ == fitted().weights_).all()
+
+
+FRAME = pd.DataFrame(X, columns=list("abcde"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "data", "message"),
+    [
+        (SwarmMLPRegressor, (FRAME.assign(site="weir"), Y), "Column 'site'"),
+        (SwarmMLPRegressor, (FRAME.assign(day=pd.Timestamp("2020")), Y), "Column 'day'"),
+        (SwarmMLPRegressor, (FRAME.assign(a=np.nan), Y), "X contains NaN"),
+        (SwarmMLPRegressor, (X, np.where(Y > 14, "high", "low")), "need SwarmMLPClassifier"),
+        (SwarmMLPRegressor, (X, Y, np.full(120, 1e307)), "no weight above"),
+        (SwarmMLPRegressor, (sparse.csr_array((120, 10**6)), Y), "TruncatedSVD"),
+        (SwarmMLPClassifier, (X, X[:, :2] > 0.5), "MultiOutputClassifier"),
+    ],
+)
+def test_bad_data_is_named(kind, data, message):
+    with pytest.raises(ValueError, match=message):
+        kind().fit(*data)

@@ -6,16 +6,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import check_array, check_random_state
+from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from volery.arrays import Floats
 from volery.errors import InputError
 from volery.neural.activations import log_probabilities
+from volery.neural.inputs import dense, numeric_targets, validated, weighted
 from volery.neural.network import Network
 from volery.neural.recipe import Recipe, is_auto
-from volery.neural.rows import Reals, Rows, class_targets, distinct
+from volery.neural.rows import Reals, Rows, class_targets, distinct, parts
 from volery.neural.scaling import Scaling, wants_logarithms
 from volery.task import Optimizer
 
@@ -101,7 +102,8 @@ class _SwarmMLP(BaseEstimator):  # type: ignore[misc]
         return self.network_.split(self.weights_)[-1] if self.network_.skip else None
 
     def _recipe(self) -> Recipe:
-        if not (is_auto(self.log_scale) or self.log_scale is False):
+        is_off = isinstance(self.log_scale, bool | np.bool_) and not self.log_scale
+        if not (is_off or is_auto(self.log_scale)):
             raise InputError(f'log_scale must be "auto" or False, not {self.log_scale!r}.')
         return Recipe.checked(self.get_params(deep=False))
 
@@ -124,8 +126,14 @@ class _SwarmMLP(BaseEstimator):  # type: ignore[misc]
 
     def _scores(self, X: ArrayLike) -> Reals:
         check_is_fitted(self, "weights_")
-        inputs = validate_data(self, X, dtype=np.float64, reset=False)
-        return self.network_.scores(self.weights_, self.input_scaling_.apply(inputs.T))
+        inputs = validated(self, X, reset=False)
+        blocks = (self.input_scaling_.apply(dense(inputs[part]).T) for part in parts(*inputs.shape))
+        return np.concatenate([self.network_.scores(self.weights_, one) for one in blocks], axis=1)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
 
 class SwarmMLPRegressor(RegressorMixin, _SwarmMLP):  # type: ignore[misc]
@@ -152,10 +160,9 @@ class SwarmMLPRegressor(RegressorMixin, _SwarmMLP):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         recipe = self._recipe()
-        inputs, targets = validate_data(self, X, y, dtype=np.float64, multi_output=True)
-        targets = check_array(targets, dtype=np.float64, ensure_2d=False, input_name="y")
-        inputs, targets, weights = _weighted(inputs, targets, sample_weight)
-        rows = distinct(inputs, targets.reshape(len(targets), -1), weights)
+        inputs, targets = validated(self, X, y, multi_output=True)
+        inputs, targets, weights = weighted(inputs, numeric_targets(targets), sample_weight)
+        rows = distinct(inputs, targets, weights)
         log_inputs, log_targets = wants_logarithms(rows) if self.log_scale else (False, False)
         scaling = Scaling.of(rows.targets, rows.shares, log_targets)
         scaled = Rows(rows.inputs, scaling.apply(rows.targets), rows.shares)
@@ -183,9 +190,15 @@ class SwarmMLPClassifier(ClassifierMixin, _SwarmMLP):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         recipe = self._recipe()
-        inputs, labels = validate_data(self, X, y, dtype=np.float64)
+        shape: tuple[int, ...] = getattr(y, "shape", ())
+        if len(shape) == 2 and shape[1] > 1:
+            raise InputError(
+                f"y should be a 1d array of labels, but has {shape[1]} columns. For several labels "
+                "a row, wrap the estimator in sklearn.multioutput.MultiOutputClassifier."
+            )
+        inputs, labels = validated(self, X, y)
         check_classification_targets(labels)
-        inputs, labels, weights = _weighted(inputs, labels, sample_weight)
+        inputs, labels, weights = weighted(inputs, labels, sample_weight)
         classes, numbers = np.unique(labels, return_inverse=True)
         if not 2 <= len(classes) <= MAX_CLASSES:
             found = "1 class" if len(classes) == 1 else f"{len(classes):,} classes"
@@ -208,20 +221,3 @@ class SwarmMLPClassifier(ClassifierMixin, _SwarmMLP):  # type: ignore[misc]
     def predict_proba(self, X: ArrayLike) -> Reals:
         """A column for each of `classes_`."""
         return np.exp(self.predict_log_proba(X))
-
-
-def _weighted(
-    inputs: Floats, targets: NDArray[Any], sample_weight: ArrayLike | None
-) -> tuple[Floats, NDArray[Any], Floats]:
-    """The rows that count, and their weights. A row of weight zero is as if it were not there."""
-    if sample_weight is None:
-        return inputs, targets, np.ones(len(inputs))
-    weights = check_array(
-        sample_weight, dtype=np.float64, ensure_2d=False, input_name="sample_weight"
-    )
-    if weights.shape != (len(inputs),):
-        raise InputError(f"sample_weight must have shape ({len(inputs)},), not {weights.shape}.")
-    if weights.min() < 0 or not weights.any():
-        raise InputError("sample_weight must have no negative weight, and not all zero weights.")
-    counts = weights > 0
-    return inputs[counts], targets[counts], weights[counts]

@@ -65,6 +65,9 @@ class Recipe:
     def checked(cls, given: Mapping[str, Any]) -> "Recipe":
         if not isinstance(given["skip"], bool | np.bool_):
             raise InputError(f"skip must be True or False, not {given['skip']!r}.")
+        for name in ("hidden_layer_sizes", "bound", "max_iter", "alpha"):
+            if isinstance(given[name], str | None) and not is_auto(given[name]):
+                raise InputError(f'{name} must be "auto" or numeric, not {given[name]!r}.')
         trainer, steps = given["trainer"], given["max_iter"]
         return cls(
             hidden=None if is_auto(sizes := given["hidden_layer_sizes"]) else hidden_sizes(sizes),
@@ -141,6 +144,11 @@ def _configured(given: Any, parameters: Any) -> Optimizer | None:
     if given is None:
         return None
     if isinstance(given, str):
+        if given in (*TRAINERS, "adam", "sgd"):
+            raise InputError(
+                f"optimizer={given!r} names a gradient method, but optimizer is the search for the "
+                f"start, such as 'mssa'. Set trainer to one of {', '.join(TRAINERS)}."
+            )
         return optimizer(given, **{str(key): value for key, value in (parameters or {}).items()})
     chosen = as_optimizer(given)
     if parameters:
