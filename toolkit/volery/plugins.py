@@ -6,7 +6,8 @@ import os
 import sys
 import traceback
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import entry_points
@@ -121,6 +122,18 @@ class Plugins:
                 f"The plugin file {path} registers nothing. Add a function such as\n\n"
                 '@volery.hookimpl\ndef volery_optimizers():\n    return {"my_idea": MyIdea}'
             )
+
+    @contextmanager
+    def with_files(self, paths: Iterable[str | os.PathLike[str]]) -> Iterator[None]:
+        """Load plugin files for a while, so that two studies may use the same names."""
+        before = set(self._registered)
+        try:
+            for path in paths:
+                self.add_file(path)
+            yield
+        finally:
+            for name in self._registered.keys() - before:
+                self.remove(name)
 
 
 def sole(name: str, claims: list[Claim]) -> Any:

@@ -20,7 +20,6 @@ def command(
 ) -> None:
     """Run a small study of seven optimizers, and write its report."""
     from volery.study.definition import Study
-    from volery.study.planning import plan
 
     print(
         f"{len(OPTIMIZERS)} optimizers on CEC2022 (D=10) and on the weights of a network for the "
@@ -34,6 +33,6 @@ def command(
         budget=BUDGET,
         out=out,
     )
-    results = run_and_print(plan(study), jobs)
+    results = run_and_print(study, jobs)
     print("Writing the report…", flush=True)
     print(f"Report: {volery.analysis.write_report(results)}")

@@ -11,7 +11,7 @@ from volery.cli.options import Jobs, OptimizerSpecs, PluginFiles, parse_optimize
 from volery.errors import InputError
 
 if TYPE_CHECKING:
-    from volery.study.planning import Plan
+    from volery.study.definition import Study
     from volery.study.results import Results
 
 
@@ -37,7 +37,6 @@ def command(
 ) -> None:
     """Run a study, or the part of it that is still missing."""
     from volery.study.definition import Study
-    from volery.study.planning import plan
 
     if file is None and not (optimizer and (suite or problem)):
         raise InputError("Give a study file, or -o OPTIMIZER with --suite or --problem.")
@@ -51,43 +50,48 @@ def command(
         "plugins": plugin, "out": out,
     }  # fmt: skip
     given = {key: value for key, value in flags.items() if value is not None}
-    planned = plan(Study(**given) if file is None else Study.from_file(file, **given))
+    study = Study(**given) if file is None else Study.from_file(file, **given)
     if dry_run:
-        _print_estimate(planned, jobs)
+        _print_estimate(study, jobs)
     else:
-        run_and_print(planned, jobs, scheduler)
-        print(f"For tables and figures: volery report {planned.study.out}")
+        run_and_print(study, jobs, scheduler)
+        print(f"For tables and figures: volery report {study.out}")
 
 
-def run_and_print(planned: "Plan", jobs: int | None, scheduler: str | None = None) -> "Results":
+def run_and_print(study: "Study", jobs: int | None, scheduler: str | None = None) -> "Results":
     """Complete the study and print its ranking. Ends the command if a run failed."""
-    from volery.analysis.ranking import print_ready
-    from volery.cli.terminal import print_table
-    from volery.study.running import complete, describe_failures, results_of
+    from volery.study.running import complete, describe_failures
 
-    out = planned.study.out
+    out = study.out
     try:
-        made = complete(planned, jobs=jobs, scheduler=scheduler, progress=True)
+        results, made = complete(study, jobs=jobs, scheduler=scheduler, progress=True)
     except KeyboardInterrupt:
         typer.echo(f"Stopped. Finished runs are in {out}; the same command goes on.", err=True)
         raise typer.Exit(130) from None
-    results = results_of(planned)
     print(f"{len(results.runs):,} runs in {out}, {made:,} of them new.")
-    for title, header, rows in print_ready(results):
-        print(f"\n{title}")
-        print_table(header, rows)
-    print()
+    _print_ranking(results)
     if failures := describe_failures(results):
         typer.echo(failures, err=True)
         raise typer.Exit(1)
     return results
 
 
-def _print_estimate(planned: "Plan", jobs: int | None) -> None:
+def _print_ranking(results: "Results") -> None:
+    from volery.analysis.ranking import print_ready
+    from volery.cli.terminal import print_table
+
+    for title, header, rows in print_ready(results):
+        print(f"\n{title}")
+        print_table(header, rows)
+    print()
+
+
+def _print_estimate(study: "Study", jobs: int | None) -> None:
     from volery.study.estimating import estimate
+    from volery.study.planning import plan
     from volery.study.running import job_count
 
-    workers, found = job_count(jobs), estimate(planned)
+    workers, found = job_count(jobs), estimate(plan(study))
     print(f"{found.runs:,} runs, {found.missing:,} still to do.")
     if found.missing:
         busy = min(workers, found.missing)

@@ -6,7 +6,7 @@ from importlib.metadata import PackageNotFoundError, version
 from platform import machine, python_version, system
 from typing import Any
 
-from volery import registry
+from volery import plugins, registry
 from volery.errors import InputError
 from volery.parameters import settings
 from volery.problems import Problem, Protocol, checkpoint_evaluations
@@ -54,13 +54,12 @@ def run_seed(study_seed: int, problem: str, dim: int, run: int) -> int:
 
 
 def plan(study: Study) -> Plan:
-    for file in study.plugins:
-        registry.load_plugin(file)
-    targets = _targets(study)
-    total = sum(map(variants.count, study.optimizers)) * sum(target.runs for target in targets)
-    if total > MAX_RUNS:
-        raise InputError(f"The study has {total:,} runs; the limit is {MAX_RUNS:,}. Split it.")
-    entrants = variants.expand(study.optimizers)
+    with plugins.loaded().with_files(study.plugins):
+        targets = _targets(study)
+        total = sum(map(variants.count, study.optimizers)) * sum(one.runs for one in targets)
+        if total > MAX_RUNS:
+            raise InputError(f"The study has {total:,} runs; the limit is {MAX_RUNS:,}. Split it.")
+        entrants = variants.expand(study.optimizers)
     optimizers = [_optimizer_columns(entrant) for entrant in entrants]
     problems = [_problem_columns(target, study.seed) for target in targets]
     cells = [Cell(key=_key(o, p), **o, **p) for p in problems for o in optimizers]

@@ -41,17 +41,28 @@ def run(
     if not isinstance(study, Study | str | os.PathLike):
         raise InputError(f"Give a volery.Study or the path of a study file, not {study!r}.")
     study = study if isinstance(study, Study) else Study.from_file(study)
-    planned = plan(study if out is None else study.model_copy(update={"out": Path(out)}))
-    complete(planned, jobs=jobs, scheduler=scheduler, progress=progress)
-    results = results_of(planned)
+    study = study if out is None else study.model_copy(update={"out": Path(out)})
+    results, _ = complete(study, jobs=jobs, scheduler=scheduler, progress=progress)
     if report := describe_failures(results):
         warnings.warn(report, RuntimeWarning, stacklevel=2)
     return results
 
 
-def complete(planned: Plan, *, jobs: int | None, scheduler: str | None, progress: bool) -> int:
-    """Make and store the missing runs; return how many there were."""
-    with _pool(jobs, scheduler) as pool, store.opened(planned.study.out, create=True) as stored:
+def complete(
+    study: Study, *, jobs: int | None, scheduler: str | None, progress: bool
+) -> tuple["Results", int]:
+    """Make and store the missing runs; return the study's results, and how many runs are new."""
+    with _pool(study, jobs, scheduler) as pool:
+        planned = plan(study)
+        # Here, so that pandas loads while the first worker starts.
+        from volery.study.results import read
+
+        count = _make_missing_runs(planned, pool, progress)
+    return read(study.out, only={(cell.key, cell.label) for cell in planned.cells}), count
+
+
+def _make_missing_runs(planned: Plan, pool: Pool, progress: bool) -> int:
+    with store.opened(planned.study.out, create=True) as stored:
         definition = planned.study.model_dump(exclude_defaults=True, warnings=False)
         stored.begin_study(definition, planned.versions, planned.cells)
         missing = missing_runs(planned, stored.finished())
@@ -68,9 +79,10 @@ def job_count(jobs: int | None) -> int:
     return core_count() if jobs in (None, -1) else whole_number("jobs", jobs, 1, MAX_WORKERS)
 
 
-def _pool(jobs: int | None, scheduler: str | None) -> AbstractContextManager[Pool]:
+def _pool(study: Study, jobs: int | None, scheduler: str | None) -> AbstractContextManager[Pool]:
     if scheduler is None:
-        return local_pool(job_count(jobs))
+        # A plugin file may set paths or variables that its workers must inherit.
+        return local_pool(job_count(jobs), head_start=not study.plugins)
     from volery.study.cluster import dask_pool
 
     return dask_pool(scheduler)
@@ -84,12 +96,6 @@ def missing_runs(planned: Plan, done: Mapping[str, set[int]]) -> list[tuple[Cell
         if runs := [run for run in range(1, cell.planned + 1) if run not in finished]:
             missing.append((cell, runs))
     return missing
-
-
-def results_of(planned: Plan) -> "Results":
-    from volery.study.results import read
-
-    return read(planned.study.out, only={(cell.key, cell.label) for cell in planned.cells})
 
 
 def describe_failures(results: "Results") -> str:

@@ -32,14 +32,22 @@ class Worker:
         self._closed = False
         self._lock = threading.Lock()
 
-    def run(self, batch: Batch, *, retry: bool = True) -> list[Outcome]:
+    def start(self) -> Any:
+        """The process, or None once closed. It loads numba while the caller goes on."""
         with self._lock:
-            if self._closed:
-                return []
-            self._process = self._process or start_workers(1, _in_worker, "warm_up")
-            process = self._process
+            if self._process is None and not self._closed:
+                self._process = start_workers(1, _in_worker, "warm_up")
+                # loky starts a process only when it has a job for it.
+                self._ready = self._process.submit(int)
+            return None if self._closed else self._process
+
+    def run(self, batch: Batch, *, retry: bool = True) -> list[Outcome]:
+        if (process := self.start()) is None:
+            return []
         started = time.monotonic()
         try:
+            self._ready.result()
+            started = time.monotonic()
             outcomes: list[Outcome] = process.submit(_in_worker, "execute", batch).result()
         except BrokenProcessPool:
             self._process = None
@@ -92,10 +100,13 @@ class _LocalPool:
 
 
 @contextmanager
-def local_pool(jobs: int) -> Iterator[Pool]:
+def local_pool(jobs: int, *, head_start: bool) -> Iterator[Pool]:
+    """Workers start as they are needed; with `head_start`, the first starts at once."""
     workers = [Worker() for _ in range(jobs)]
     with ThreadPoolExecutor(jobs) as threads:
         try:
+            if head_start:
+                workers[0].start()
             yield _LocalPool(workers, threads)
         finally:
             for worker in workers:
