@@ -59,7 +59,7 @@ def opened(folder: Path, *, create: bool = False) -> Iterator["Store"]:
     except OSError as error:
         raise InputError(f"Cannot write to the folder {folder}: {error.strerror}.") from None
     try:
-        connection = sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)
+        connection = sqlite3.connect(address, timeout=_WAIT_SECONDS, isolation_level=None, uri=True)
         with closing(connection):
             yield Store(connection, file, create)
     except sqlite3.Error as error:
