@@ -53,7 +53,9 @@ def _population_loss() -> Row:
 
     np.testing.assert_allclose(problem(population), loop(), rtol=1e-5)
     seconds = side_by_side(
-        lambda: [loop() for _ in range(40)], lambda: [problem(population) for _ in range(40)]
+        lambda: [loop() for _ in range(40)],
+        lambda: [problem(population) for _ in range(40)],
+        rounds=20,
     )
     theirs, ours = (1e6 * one / (40 * len(population)) for one in seconds)
     return Row("loss of a 3-10-1 network, 500 rows", "a NumPy loop", theirs, ours, "µs", 20)

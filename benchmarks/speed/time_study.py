@@ -55,7 +55,7 @@ def _start_up(out: Path) -> Iterator[Row]:
 
 def _two_workers(out: Path) -> Row:
     flags = "--suite cec2017 --dim 30 -o mssa -o sspso --runs 5 --budget 200000 --jobs"
-    seconds = wall_time(*(partial(_study, out, f"{flags} {jobs}") for jobs in (1, 2)), rounds=1)
+    seconds = wall_time(*(partial(_study, out, f"{flags} {jobs}") for jobs in (1, 2)), rounds=2)
     return Row("a study of 290 runs on 2 workers", "1 worker", *seconds, "s", 1.8)
 
 

@@ -87,15 +87,15 @@ def minion_alone(name: str) -> None:
 
 # The wrapped name, the library alone, whether it takes batches, and the rounds to time.
 CASES = [
-    ("mealpy.OriginalSSA", partial(mealpy_alone, "OriginalSSA", 190), False, 1),
-    ("mealpy.OriginalPSO", partial(mealpy_alone, "OriginalPSO", 100), False, 1),
-    ("mealpy.OriginalGWO", partial(mealpy_alone, "OriginalGWO", 100), False, 1),
-    ("mealpy.OriginalFFA", partial(mealpy_alone, "OriginalFFA", 10_000), False, 1),
+    ("mealpy.OriginalSSA", partial(mealpy_alone, "OriginalSSA", 190), False, 5),
+    ("mealpy.OriginalPSO", partial(mealpy_alone, "OriginalPSO", 100), False, 5),
+    ("mealpy.OriginalGWO", partial(mealpy_alone, "OriginalGWO", 100), False, 5),
+    ("mealpy.OriginalFFA", partial(mealpy_alone, "OriginalFFA", 10_000), False, 5),
     ("pyswarms.GlobalBestPSO", partial(pyswarms_alone, "GlobalBestPSO"), True, 15),
     ("pyswarms.LocalBestPSO", partial(pyswarms_alone, "LocalBestPSO"), True, 10),
-    ("scipy.differential_evolution", partial(scipy_alone, "differential_evolution"), False, 2),
-    ("scipy.dual_annealing", partial(scipy_alone, "dual_annealing"), False, 2),
-    ("cmaes", cma_alone, True, 1),
+    ("scipy.differential_evolution", partial(scipy_alone, "differential_evolution"), False, 5),
+    ("scipy.dual_annealing", partial(scipy_alone, "dual_annealing"), False, 5),
+    ("cmaes", cma_alone, True, 5),
     ("minion.LSRTDE", partial(minion_alone, "LSRTDE"), True, 15),
 ]
 
