@@ -10,7 +10,8 @@ PAGE = Path(__file__).parents[2] / "docs" / "cli.md"
 OPENING = """# Command line
 
 A command exits with 0 if all went well, 1 if a run or a check failed, 2 if its input was refused,
-and 130 after Ctrl-C. `python -m volery` is the same as `volery`.
+and 130 after Ctrl-C. `python -m volery` is the same as `volery`, and `volery --version`
+prints the version.
 """
 
 

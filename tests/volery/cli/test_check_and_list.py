@@ -1,4 +1,5 @@
 import re
+from importlib.metadata import version
 
 PLUGIN = '''
 from dataclasses import dataclass
@@ -79,3 +80,8 @@ def test_list_offers_the_nearest_name_when_nothing_matches(volery_cli):
     done = volery_cli("list", "problems", "cec2071")
     assert done.returncode == 2
     assert "'cec2017'" in done.stderr
+
+
+def test_the_version_is_the_distributions(volery_cli):
+    done = volery_cli("--version")
+    assert (done.returncode, done.stdout) == (0, f"volery {version('volery')}\n")

@@ -3,18 +3,30 @@
 import sys
 import warnings
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
+import volery
 from volery import plugins
 from volery.errors import InputError, PluginWarning
 
 COMMANDS = ("demo", "list", "run", "report", "export", "check", "new-plugin", "fit", "predict")
 
 
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    if version:
+        print(f"volery {volery.__version__}")
+        raise typer.Exit
+
+
 def application() -> typer.Typer:
     """The core's commands, and those that plugins register."""
     app = typer.Typer(
+        callback=_options,
+        invoke_without_command=True,
         help="Compare optimizers fairly, and start networks with them.",
         no_args_is_help=True,
         add_completion=False,
