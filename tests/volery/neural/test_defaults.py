@@ -30,6 +30,14 @@ def test_it_keeps_up_with_ridge_where_there_is_only_noise_to_learn():
     assert errors[0] < 1.05 * errors[1]
 
 
+def test_five_waves_are_not_taken_for_noise():
+    rng = np.random.default_rng(0)
+    inputs = rng.uniform(0, 10, (1200, 1))
+    targets = np.sin(3 * inputs[:, 0]) + rng.normal(0, 0.1, 1200)
+    models = [SwarmMLPRegressor(random_state=n).fit(inputs[:600], targets[:600]) for n in range(9)]
+    assert np.median([model.score(inputs[600:], targets[600:]) for model in models]) > 0.9
+
+
 def test_it_separates_the_moons():
     inputs, labels = make_moons(1200, noise=0.2, random_state=0)
     model = SwarmMLPClassifier(random_state=0).fit(inputs[:200], labels[:200])

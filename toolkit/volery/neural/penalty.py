@@ -20,7 +20,7 @@ _HOPELESS, _WORTHWHILE = 1.3, 0.99
 _BIAS_SHARE, _SKIP_SHARE = 0.3, 0.1
 _LEAST_RELEVANCE = 0.1
 _SILENT = 0.03
-_LITTLE_EXPLAINED = 0.6
+_LITTLE_EXPLAINED, _SHARPENING = 0.6, 6.0
 
 
 def plain_penalty(network: Network) -> Floats:
@@ -78,8 +78,8 @@ def train_with_chosen_penalty(
         if _is_linear(network, trial.weights):
             break
     if not network.classifies and train.losses[-1] > _LITTLE_EXPLAINED:
-        # Either noise, or fine detail that even the first penalty wiped out.
-        trial = attempt(FIRST_ALPHA / _FALL**3, start, first=True)
+        # Either noise, or detail too fine for the first units and the first penalty.
+        trial = attempt(FIRST_ALPHA / _FALL**3, _sharpened(network, start), first=True)
         if trial.held_loss * _HOPELESS < best.held_loss:
             best = trial
     # On ample data a stronger penalty may have won only because it was trained for longer.
@@ -94,6 +94,16 @@ def train_with_chosen_penalty(
         penalty = _shaped_penalty(network, weights) * best.alpha / split.count
         weights = train(weights, rows, penalty, stage)
     return weights, best.alpha / split.count
+
+
+def _sharpened(network: Network, weights: Floats) -> Floats:
+    """The first hidden units bend in the same places, but more sharply."""
+    weights = weights.copy()
+    first, *later, _ = network.split(weights)
+    if later:
+        first *= _SHARPENING
+        later[0][:-1] /= _SHARPENING
+    return weights
 
 
 def _is_linear(network: Network, weights: Floats) -> bool:
