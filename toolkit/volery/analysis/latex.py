@@ -71,9 +71,8 @@ def escaped(text: str) -> str:
 def table(shown: Table) -> str:
     """Too wide a table is set in several parts, and too long a one runs over pages."""
     widths = [column_width(shown, column) for column in range(len(shown.header))]
-    lines = len(shown.rows) * (1 + any(cell.aside for row in shown.rows for cell in row))
     parts = [
-        "\n".join(_part(shown, columns, widths, number, lines > _MOST_FLOATING_LINES))
+        "\n".join(_part(shown, columns, widths, number))
         for number, columns in enumerate(column_groups(shown, _PAGE))
     ]
     text = "\n\n".join(parts)
@@ -83,9 +82,13 @@ def table(shown: Table) -> str:
     return f"{needs}{text}\n"
 
 
-def _part(
-    shown: Table, columns: list[int], widths: list[int], number: int, is_long: bool
-) -> Iterator[str]:
+def _is_long(shown: Table) -> bool:
+    lines = len(shown.rows) * (1 + any(cell.aside for row in shown.rows for cell in row))
+    return lines > _MOST_FLOATING_LINES
+
+
+def _part(shown: Table, columns: list[int], widths: list[int], number: int) -> Iterator[str]:
+    is_long = _is_long(shown)
     layout = "".join(_column(shown, column, widths[column]) for column in columns)
     caption = rf"\caption{{{escaped(shown.title)} (continued).}}"
     if number == 0:
@@ -167,7 +170,8 @@ def document(title: str, extent: str, sections: list[Section]) -> str:
 
 def _item(item: Item) -> str:
     if isinstance(item, Table):
-        return rf"\input{{tables/{item.name}.tex}}"
+        # A long table does not float, so it would overtake those that wait for a page.
+        return r"\clearpage" * _is_long(item) + rf"\input{{tables/{item.name}.tex}}"
     if isinstance(item, Plot):
         size = r"width=\linewidth,height=0.88\textheight,keepaspectratio"
         return (
