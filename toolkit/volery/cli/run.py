@@ -1,5 +1,7 @@
 """`volery run`"""
 
+import atexit
+import gc
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -62,6 +64,8 @@ def run_and_print(study: "Study", jobs: int | None, scheduler: str | None = None
     """Complete the study and print its ranking. Ends the command if a run failed."""
     from volery.study.running import complete, describe_failures
 
+    # Collecting numba's and pandas' objects on exit would add a fifth to a short study.
+    atexit.register(gc.freeze)
     out = study.out
     try:
         results, made = complete(study, jobs=jobs, scheduler=scheduler, progress=True)
