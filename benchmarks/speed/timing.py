@@ -33,7 +33,7 @@ class Row:
 
 
 def _figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
 def measure(part: str) -> tuple[list[Row], str | None]:

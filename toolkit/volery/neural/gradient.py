@@ -27,7 +27,7 @@ def _back_propagate(
     only: Singles, sizes: Ints, activation: int, skip: bool, classifies: bool, blocks: Singles
 ) -> tuple[float, Floats]:
     weights, inputs, outputs = only[0], sizes[0], sizes[-1]
-    outputs_at = sizes[:-1].sum()
+    outputs_at = int(sizes[:-1].sum())
     units = aligned(outputs_at, ROWS)
     # Each unit's slope, until it is replaced by the loss's derivative by that unit's sum.
     deltas = aligned(outputs_at + outputs + 2, ROWS)

@@ -151,7 +151,7 @@ def _levenberg_marquardt(descent: _Descent, weights: Floats) -> Floats:
             damping *= 4
             if damping > _MOST_DAMPING:
                 return point.weights
-        promised = step @ (point.gradient + damping * step) / 2
+        promised = np.dot(step, point.gradient + damping * step) / 2
         kept = (point.objective - trial.objective) / promised
         damping = max(damping * max(1 / 3, 1 - (2 * kept - 1) ** 3), _LEAST_DAMPING)
         point = trial
