@@ -71,8 +71,9 @@ def escaped(text: str) -> str:
 def table(shown: Table) -> str:
     """Too wide a table is set in several parts, and too long a one runs over pages."""
     widths = [column_width(shown, column) for column in range(len(shown.header))]
+    is_long = _is_long(shown)
     parts = [
-        "\n".join(_part(shown, columns, widths, number))
+        "\n".join(_part(shown, columns, widths, number, is_long))
         for number, columns in enumerate(column_groups(shown, _PAGE))
     ]
     text = "\n\n".join(parts)
@@ -87,8 +88,9 @@ def _is_long(shown: Table) -> bool:
     return lines > _MOST_FLOATING_LINES
 
 
-def _part(shown: Table, columns: list[int], widths: list[int], number: int) -> Iterator[str]:
-    is_long = _is_long(shown)
+def _part(
+    shown: Table, columns: list[int], widths: list[int], number: int, is_long: bool
+) -> Iterator[str]:
     layout = "".join(_column(shown, column, widths[column]) for column in columns)
     caption = rf"\caption{{{escaped(shown.title)} (continued).}}"
     if number == 0:
