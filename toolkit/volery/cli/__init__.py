@@ -14,19 +14,24 @@ from volery.errors import InputError, PluginWarning
 COMMANDS = ("demo", "list", "run", "report", "export", "check", "new-plugin", "fit", "predict")
 
 
-def _options(
-    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
-) -> None:
-    if version:
+def _print_version(asked: bool) -> None:
+    if asked:
         print(f"volery {volery.__version__}")
         raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """The options that come before a command."""
 
 
 def application() -> typer.Typer:
     """The core's commands, and those that plugins register."""
     app = typer.Typer(
         callback=_options,
-        invoke_without_command=True,
         help="Compare optimizers fairly, and start networks with them.",
         no_args_is_help=True,
         add_completion=False,
